@@ -1,0 +1,42 @@
+/**
+ * What happened in one second. Every field adds up across sources, because a request counts only at the
+ * place where it waits or runs.
+ */
+export interface Load {
+  /** Time-weighted requests in flight, waiting ones included. */
+  concurrency: number;
+  /** The part of `concurrency` that was waiting for a slot or a pod. */
+  queued: number;
+  /** Counted once, where the request first arrived. */
+  arrivals: number;
+  /** Requests that had a slot and ended, with any outcome. */
+  completions: number;
+  /** Total time that the completed requests held a slot. */
+  serviceSeconds: number;
+  /** Total wait of the requests that left a queue. */
+  waitSeconds: number;
+  /** Requests refused because a queue was full or their wait ran out. */
+  rejections: number;
+}
+
+export function emptyLoad(): Load {
+  return {
+    concurrency: 0,
+    queued: 0,
+    arrivals: 0,
+    completions: 0,
+    serviceSeconds: 0,
+    waitSeconds: 0,
+    rejections: 0,
+  };
+}
+
+export function addLoad(total: Load, part: Readonly<Load>): void {
+  total.concurrency += part.concurrency;
+  total.queued += part.queued;
+  total.arrivals += part.arrivals;
+  total.completions += part.completions;
+  total.serviceSeconds += part.serviceSeconds;
+  total.waitSeconds += part.waitSeconds;
+  total.rejections += part.rejections;
+}

@@ -1,0 +1,170 @@
+// What sources (sidecars and activators) and the autoscaler say to each other: one JSON message per frame,
+// over one WebSocket, opened with `Authorization: Bearer TOKEN`. Running sidecars outlive upgrades, so both
+// sides ignore fields and message types that they do not know, and fields are only ever added.
+import type { Load } from './load.ts';
+
+export const PROTOCOL_VERSION = 1;
+export const REPORT_PATH = '/report';
+export const TOKEN_AUDIENCE = 'tidegate';
+/** The largest message that a source may send. */
+export const MAX_MESSAGE_BYTES = { sidecar: 16 * 1024, activator: 4 * 1024 * 1024 } as const;
+/** Sources resend at most this many seconds when they reconnect, and the autoscaler accepts no older ones. */
+export const HISTORY_SECONDS = 60;
+/** Each side hears from the other at least every few seconds, and drops a connection silent for this long. */
+export const SILENCE_LIMIT_MS = 6000;
+
+export type Role = 'sidecar' | 'activator';
+/** `namespace/name`. */
+export type ServiceKey = string;
+
+export function serviceKey(service: { namespace: string; name: string }): ServiceKey {
+  return `${service.namespace}/${service.name}`;
+}
+
+/** The first message. The token, not this message, says who the source is. */
+export interface Hello {
+  type: 'hello';
+  version: number;
+  /** Where the other role reaches this source: a sidecar's relay port, or an activator's hand-over port. */
+  peerPort: number;
+}
+
+/** Sources send this after `hello` and every 2 s. They close their seconds by the autoscaler's clock. */
+export interface TimeRequest {
+  type: 'time';
+  sentAtMs: number;
+}
+
+export interface Report {
+  type: 'report';
+  /** The Unix second that has just ended, by the autoscaler's clock. */
+  second: number;
+  /** A sidecar's keys are app ports, so it cannot name a Service. An activator's are Service keys. Absent is zero. */
+  loads: Record<string, Load>;
+}
+
+/** Sent after `hello`, whenever `ready` or `draining` changes, and in answer to `ask-status`. */
+export interface Status {
+  type: 'status';
+  ready: boolean;
+  draining: boolean;
+  /** Requests open here right now, relayed ones included. */
+  inFlight: number;
+}
+
+/** An activator holds a request for a Service with no endpoint. Repeated on reconnection. */
+export interface Wake {
+  type: 'wake';
+  service: ServiceKey;
+}
+
+/** Load has jumped, and the source does not wait for the second to end. Keyed as in a report. */
+export interface Surge {
+  type: 'surge';
+  key: string;
+  /** Requests counted here right now, waiting ones included. */
+  inFlight: number;
+  waiting: number;
+}
+
+/** The activator has applied every `routes` message up to `revision`. */
+export interface RoutesApplied {
+  type: 'routes-applied';
+  revision: number;
+  /** Services whose ports could not be opened, with the cause. */
+  failed: Record<ServiceKey, string>;
+}
+
+export type SourceMessage = Hello | TimeRequest | Report | Status | Wake | Surge | RoutesApplied;
+
+export interface TimeReply {
+  type: 'time';
+  /** Echoed from the request. */
+  sentAtMs: number;
+  nowMs: number;
+}
+
+/** A follower names the leader and closes. The source tries `url` once, then its own address again. */
+export interface Redirect {
+  type: 'redirect';
+  url: string;
+}
+
+/** A Service's settings for the request path. Timeouts of 0 and a `containerConcurrency` of 0 mean none. */
+export interface RequestRules {
+  containerConcurrency: number;
+  queueDepth: number;
+  queueTimeoutMs: number;
+  requestTimeoutMs: number;
+  healthCheckPaths: readonly string[];
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface SidecarPort {
+  service: ServiceKey;
+  /** The name of the Service port that leads here. */
+  servicePort: string;
+  /** Proves a hand-over or a relayed request for this Service. */
+  credential: string;
+  healthCheckPaths: readonly string[];
+}
+
+export interface SidecarConfig extends Omit<RequestRules, 'healthCheckPaths'> {
+  type: 'config';
+  drainQuietPeriodMs: number;
+  drainTimeoutMs: number;
+  /** By app port. */
+  ports: Record<string, SidecarPort>;
+  /** Hand-over addresses of the ready activators. */
+  activators: Address[];
+  /** Send `surge` when the load passes this by a wide margin. Absent if the policy has no use for surges. */
+  surgeAbove?: number;
+}
+
+/** A pod whose app is ready and that is not draining. */
+export interface Endpoint {
+  pod: string;
+  host: string;
+  /** The app's port for each Service port name. */
+  appPorts: Record<string, number>;
+  /** Absent for a pod without a sidecar, whose app is dialled directly. */
+  relayPort?: number;
+}
+
+export interface Route extends RequestRules {
+  service: ServiceKey;
+  credential: string;
+  /** The port that the activator opens for each Service port name. Null until one is assigned. */
+  listenPorts: Record<string, number | null>;
+  endpoints: Endpoint[];
+  wakeTimeoutMs: number;
+  maxHeldRequests: number;
+  /** False once the activator is out of the Service's path: it still serves, but closes connections politely. */
+  inPath: boolean;
+  surgeAbove?: number;
+}
+
+export interface Routes {
+  type: 'routes';
+  revision: number;
+  /** `set` is the whole table. It is sent only once the autoscaler knows every Service. */
+  complete: boolean;
+  set: Route[];
+  remove: ServiceKey[];
+}
+
+/** This sidecar has more than its share of the load: close this fraction of its connections politely. */
+export interface Rebalance {
+  type: 'rebalance';
+  fraction: number;
+}
+
+export interface AskStatus {
+  type: 'ask-status';
+}
+
+export type AutoscalerMessage = TimeReply | Redirect | SidecarConfig | Routes | Rebalance | AskStatus;

@@ -1,0 +1,30 @@
+import { optional, setting } from './declare.ts';
+import { listOf, matching } from './value-types.ts';
+
+const cpu = matching(/^(\d+m|\d+(\.\d{1,3})?)$/, 'a CPU quantity such as 25m or 0.5');
+const memory = matching(/^\d+(\.\d+)?(Ki|Mi|Gi|k|M|G)?$/, 'a memory quantity such as 64Mi');
+
+export const kubernetesSettings = {
+  scaleTarget: optional(
+    'scale-target',
+    matching(
+      /^([a-z0-9.-]+\/v[a-z0-9]+\/)?[A-Za-z][A-Za-z0-9]*\/[a-z0-9][a-z0-9.-]{0,252}$/,
+      'KIND/NAME or GROUP/VERSION/KIND/NAME, such as Deployment/web or argoproj.io/v1alpha1/Rollout/web',
+    ),
+    'The workload to scale. Default: the one Deployment or StatefulSet that the selector matches.',
+  ),
+  skipPorts: setting(
+    'skip-ports',
+    listOf(matching(/^[a-z0-9-]{1,63}$/, 'the name or number of a Service port'), 50),
+    '',
+    'Service ports that are not HTTP. They are not proxied or counted, and do not wake the Service.',
+  ),
+  sidecarCpuRequest: setting('sidecar-cpu-request', cpu, '25m', "The sidecar's CPU request."),
+  sidecarCpuLimit: optional(
+    'sidecar-cpu-limit',
+    cpu,
+    "The sidecar's CPU limit. Default: none, as throttling adds latency.",
+  ),
+  sidecarMemoryRequest: setting('sidecar-memory-request', memory, '64Mi', "The sidecar's memory request."),
+  sidecarMemoryLimit: setting('sidecar-memory-limit', memory, '256Mi', "The sidecar's memory limit."),
+};

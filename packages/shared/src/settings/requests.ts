@@ -1,0 +1,60 @@
+import { setting } from './declare.ts';
+import { duration } from './duration.ts';
+import { integer, listOf, matching } from './value-types.ts';
+
+export const requestSettings = {
+  containerConcurrency: setting(
+    'container-concurrency',
+    integer(0, 100_000),
+    '0',
+    'The most requests that one pod works on at once; the rest wait. 0 is no limit.',
+  ),
+  queueDepth: setting(
+    'queue-depth',
+    integer(0, 100_000),
+    '1000',
+    'The most requests that wait in one sidecar. Further ones get 503.',
+  ),
+  queueTimeoutMs: setting(
+    'queue-timeout',
+    duration('1ms', '1h'),
+    '5m',
+    'The longest wait for a free slot. A request that waits longer gets 504.',
+  ),
+  requestTimeoutMs: setting(
+    'request-timeout',
+    duration('0s', '24h'),
+    '0s',
+    'The longest time that the app may spend on a request, streaming included. 0 is no limit.',
+  ),
+  wakeTimeoutMs: setting(
+    'wake-timeout',
+    duration('1s', '1h'),
+    '5m',
+    'The longest wait for a first ready pod. A request that waits longer gets 504.',
+  ),
+  maxHeldRequests: setting(
+    'max-held-requests',
+    integer(1, 100_000),
+    '10000',
+    'The most requests that one activator holds for the Service. Further ones get 503.',
+  ),
+  healthCheckPaths: setting(
+    'health-check-paths',
+    listOf(matching(/^\/[^\s?#]{0,255}$/, 'a path such as /healthz'), 20),
+    '',
+    'GET and HEAD requests for these paths are not load, and at zero pods get 200 without waking the Service.',
+  ),
+  drainQuietPeriodMs: setting(
+    'drain-quiet-period',
+    duration('0s', '5m'),
+    '5s',
+    'A stopping pod keeps accepting until no request has arrived for this long.',
+  ),
+  drainTimeoutMs: setting(
+    'drain-timeout',
+    duration('1s', '24h'),
+    '5m',
+    'The longest time that a stopping pod gets to finish its requests.',
+  ),
+};

@@ -1,0 +1,85 @@
+import { amount } from './amount.ts';
+import { optional, setting } from './declare.ts';
+import { duration } from './duration.ts';
+import { boolean, choice, integer, numberAbove, percentage } from './value-types.ts';
+
+export const POLICIES = ['standard', 'knative', 'adaptive', 'step'] as const;
+export type PolicyName = (typeof POLICIES)[number];
+
+export const METRICS = ['concurrency', 'rps', 'cpu', 'memory', 'prometheus', 'rabbitmq'] as const;
+export type MetricName = (typeof METRICS)[number];
+
+export const MAX_PODS = 2 ** 31 - 1;
+
+export const scalingSettings = {
+  policy: setting('policy', choice(POLICIES), 'standard', 'How load becomes a pod count.'),
+  metric: setting('metric', choice(METRICS), 'concurrency', 'What is measured.'),
+  target: optional(
+    'target',
+    amount(0.01),
+    'The load that one pod should carry. Default: 100, or 200 for rps. For concurrency, container-concurrency is both its default and its ceiling.',
+  ),
+  targetUtilizationPercentage: optional(
+    'target-utilization-percentage',
+    percentage(1, 100),
+    'Aim at this share of the target, to keep headroom. Default: 100, or 70 under the knative policy.',
+  ),
+  minScale: setting('min-scale', integer(0, MAX_PODS), '0', 'The fewest pods. 0 allows scaling to zero.'),
+  maxScale: setting('max-scale', integer(0, MAX_PODS), '0', 'The most pods. 0 is no limit.'),
+  initialScale: optional(
+    'initial-scale',
+    integer(0, MAX_PODS),
+    'The pods to reach once, when Tidegate takes over. Default: the count that the workload has.',
+  ),
+  activationScale: setting(
+    'activation-scale',
+    integer(1, MAX_PODS),
+    '1',
+    'The fewest pods while there is any load.',
+  ),
+  windowMs: setting('window', duration('6s', '1h', { wholeSeconds: true }), '60s', 'The stable window.'),
+  panicWindowPercentage: setting(
+    'panic-window-percentage',
+    percentage(1, 100),
+    '10',
+    'The panic window, as a percentage of the stable window.',
+  ),
+  panicThresholdPercentage: setting(
+    'panic-threshold-percentage',
+    percentage(110, 1000),
+    '200',
+    'Panic begins when the panic average per ready pod reaches this percentage of the target.',
+  ),
+  maxScaleUpRate: setting(
+    'max-scale-up-rate',
+    numberAbove(1),
+    '1000',
+    'Ask for at most this many times the ready pods.',
+  ),
+  maxScaleDownRate: setting(
+    'max-scale-down-rate',
+    numberAbove(1),
+    '2',
+    'Keep at least the ready pods divided by this.',
+  ),
+  scaleDownDelayMs: setting(
+    'scale-down-delay',
+    duration('0s', '1h', { wholeSeconds: true }),
+    '0s',
+    'Keep the highest count that was wanted during this time.',
+  ),
+  scaleToZeroPodRetentionPeriodMs: setting(
+    'scale-to-zero-pod-retention-period',
+    duration('0s', '1h'),
+    '0s',
+    'Keep the last pod for this long after zero is first wanted.',
+  ),
+  metricAggregationAlgorithm: setting(
+    'metric-aggregation-algorithm',
+    choice(['linear', 'weighted-exponential'], { weightedexponential: 'weighted-exponential', '': 'linear' }),
+    'linear',
+    'How a window is averaged. weighted-exponential favours recent seconds.',
+  ),
+  paused: setting('paused', boolean, 'false', 'Leave the pod count alone.'),
+  dryRun: setting('dry-run', boolean, 'false', 'Decide and report, but do not change the pod count.'),
+};
