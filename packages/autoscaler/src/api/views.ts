@@ -1,0 +1,114 @@
+// The JSON that the admin port serves. Routes are validated against these schemas, the OpenAPI document is
+// made from them, and the dashboard and commands take their types from them.
+import Type, { type Static, type TSchema, type TUnion, type TNull } from 'typebox';
+
+function nullable<Schema extends TSchema>(schema: Schema, description?: string): TUnion<[Schema, TNull]> {
+  return Type.Union([schema, Type.Null()], description === undefined ? {} : { description });
+}
+
+const Average = nullable(Type.Number(), "The Service's total, averaged over the window. Null is unknown.");
+const Mode = Type.Enum(['stable', 'panic']);
+const PodCounts = Type.Object({ ready: Type.Integer(), starting: Type.Integer(), requested: Type.Integer() });
+
+export const DecisionView = Type.Object({
+  atMs: Type.Number({ description: 'Unix time in milliseconds.' }),
+  desired: Type.Integer(),
+  mode: Mode,
+  rule: Type.String({ description: 'The code of the rule that bound the decision.' }),
+  reason: Type.String(),
+  policy: Type.String(),
+  metric: Type.String({ description: 'The metric that asked for the most pods.' }),
+  stable: Average,
+  panic: Average,
+  target: Type.Number(),
+  metrics: Type.Array(
+    Type.Object({
+      metric: Type.String(),
+      stable: Average,
+      panic: Average,
+      target: Type.Number(),
+      wanted: nullable(Type.Number()),
+      unknown: Type.Optional(Type.String()),
+    }),
+  ),
+  pods: PodCounts,
+  holdsUntilMs: Type.Optional(
+    Type.Number({ description: 'When the binding rule lets go if nothing changes.' }),
+  ),
+});
+export type DecisionView = Static<typeof DecisionView>;
+
+export const ServiceSummary = Type.Object({
+  name: Type.String(),
+  namespace: Type.String(),
+  workload: nullable(Type.String()),
+  policy: Type.String(),
+  metric: Type.String(),
+  mode: Mode,
+  desired: Type.Integer(),
+  ready: Type.Integer(),
+  starting: Type.Integer(),
+  replicas: Type.Integer({ description: 'The count that the workload is set to.' }),
+  stable: Average,
+  panic: Average,
+  target: Type.Number({ description: 'For one pod, after utilization.' }),
+  concurrency: nullable(Type.Number(), 'Requests in flight in the last closed second.'),
+  queued: nullable(Type.Number(), 'The part of `concurrency` that was waiting.'),
+  rps: nullable(Type.Number(), 'Arrivals in the last closed second.'),
+  rule: Type.String(),
+  reason: Type.String(),
+  fresh: Type.Boolean({ description: 'Whether the latest decision has been applied.' }),
+  paused: Type.Boolean(),
+  dryRun: Type.Boolean(),
+  warnings: Type.Array(Type.Object({ code: Type.String(), message: Type.String() })),
+});
+export type ServiceSummary = Static<typeof ServiceSummary>;
+
+export const PodView = Type.Object({
+  name: Type.String(),
+  phase: Type.Enum(['starting', 'ready', 'unready', 'draining']),
+  hasSidecar: Type.Boolean(),
+  reporting: Type.Boolean(),
+  concurrency: nullable(Type.Number()),
+  rps: nullable(Type.Number()),
+});
+export type PodView = Static<typeof PodView>;
+
+export const SettingView = Type.Object({
+  name: Type.String(),
+  value: nullable(Type.String(), 'As it would be typed. Null if unset.'),
+  origin: Type.String({ description: 'Where the value came from.' }),
+});
+export type SettingView = Static<typeof SettingView>;
+
+export const ServiceDetail = Type.Object({
+  ...ServiceSummary.properties,
+  nowMs: Type.Number({ description: "The autoscaler's clock." }),
+  decision: nullable(DecisionView, 'The latest evaluation.'),
+  decisions: Type.Array(DecisionView, {
+    description: 'Recent changes of count, mode or rule, newest first.',
+  }),
+  pods: Type.Array(PodView),
+  settings: Type.Array(SettingView),
+});
+export type ServiceDetail = Static<typeof ServiceDetail>;
+
+const Column = Type.Array(nullable(Type.Number()));
+
+/** One value a second in each column, oldest first. Null is unknown. */
+export const Timeline = Type.Object({
+  second: Type.Array(Type.Integer()),
+  stable: Column,
+  panic: Column,
+  target: Column,
+  desired: Column,
+  ready: Column,
+  panicking: Type.Array(nullable(Type.Number()), { description: '1 in panic mode, else 0.' }),
+  concurrency: Column,
+  queued: Column,
+  rps: Column,
+  waitSeconds: Type.Array(nullable(Type.Number()), { description: 'Mean wait for a slot or a pod.' }),
+});
+export type Timeline = Static<typeof Timeline>;
+
+export const Problem = Type.Object({ error: Type.String() });

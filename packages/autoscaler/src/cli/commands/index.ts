@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { registerController } from './controller.ts';
+import { registerExplain } from './explain.ts';
+import { registerInject } from './inject.ts';
+import { registerRelease } from './release.ts';
+import { registerReplay } from './replay.ts';
+import { registerRun } from './run.ts';
+import { registerSimulate } from './simulate.ts';
+import { registerStatus } from './status.ts';
+
+/** Each command imports its implementation only when it runs, so that `--help` does not load the rest. */
+export const commands: ((program: Command) => void)[] = [
+  registerRun,
+  registerStatus,
+  registerExplain,
+  registerSimulate,
+  registerReplay,
+  registerInject,
+  registerController,
+  registerRelease,
+];

@@ -1,0 +1,101 @@
+import type { ServiceKey } from '@tidegate/shared/protocol';
+import type { MetricName, Origins, Settings } from '@tidegate/shared/settings';
+import type { Decision, Reading } from '../scaling/types.ts';
+
+/** `starting` has never been ready, so no report is expected from it. `unready` has been. */
+export type PodPhase = 'starting' | 'ready' | 'unready' | 'draining';
+
+/** A pod, or a local replica. */
+export interface Pod {
+  /** The same as in its sidecar's `Identity`: on Kubernetes, the pod's UID. */
+  id: string;
+  name: string;
+  /** Null until the back end knows it; the address of the sidecar's connection stands in. */
+  address: string | null;
+  phase: PodPhase;
+  hasSidecar: boolean;
+  /** The sidecar cannot judge readiness (an exec probe, a readiness gate), so only `phase` admits traffic. */
+  waitForPhase?: boolean;
+  createdAtMs: number;
+  /** The app's own port for each Service port name. */
+  appPorts: Record<string, number>;
+}
+
+export interface Warning {
+  /** Stable, in kebab case. */
+  code: string;
+  message: string;
+}
+
+/** All that the engine knows of a Service. A back end declares it again whenever any of it changes. */
+export interface ServiceSpec {
+  namespace: string;
+  name: string;
+  settings: Settings;
+  origins: Origins;
+  /** What is scaled, such as `Deployment/web`. Null if there is none: no decision is made, and `warnings` says why. */
+  workload: string | null;
+  /** The count that the workload is set to. */
+  replicas: number;
+  /** True if the Service was opted in just now, so that `initial-scale` applies. False after a restart. */
+  isNew: boolean;
+  pods: readonly Pod[];
+  /** The activators' port for each Service port name, null until assigned. Empty for a worker. */
+  activatorPorts: Record<string, number | null>;
+  /** Callers reach the activators. When false, the activators close this Service's connections politely. */
+  activatorInPath: boolean;
+  /** Why requests may be passing the sidecars by. */
+  blind?: string;
+  warnings: readonly Warning[];
+}
+
+/** Who holds a token. */
+export type Identity = { role: 'sidecar' | 'activator'; id: string };
+
+/** Resolves with null for a token that is not valid, and rejects if it could not be checked. */
+export type Authenticate = (token: string) => Promise<Identity | null>;
+
+/** An activator from which reports are expected. */
+export interface Activator {
+  id: string;
+  address: string | null;
+  /** False while it drains: it still reports, but gets no hand-overs and need not confirm routes. */
+  ready: boolean;
+}
+
+/** Polls the metrics that sidecars do not report. */
+export interface Signals {
+  /** Called on every declaration. Polling goes on undisturbed if the relevant settings are the same. */
+  track(service: ServiceSpec, onReading: (metric: MetricName, reading: Reading) => void): void;
+  untrack(key: ServiceKey): void;
+}
+
+export interface EngineEvents {
+  /** Each evaluation, about once a second and at once on a wake or surge, whether or not the count changed. */
+  decision: [key: ServiceKey, decision: Decision];
+  /** A sidecar or activator connected, left, or said that its readiness changed. */
+  source: [identity: Identity, state: { connected: boolean; ready: boolean }];
+  /** `routeState` may have changed for this Service. */
+  route: [key: ServiceKey];
+}
+
+export type RouteState = { state: 'confirmed' } | { state: 'pending' } | { state: 'failed'; cause: string };
+
+/** The engine as a back end (Kubernetes or local processes) sees it. */
+export interface BackendPort {
+  declare(spec: ServiceSpec): void;
+  forget(key: ServiceKey): void;
+  setActivators(activators: readonly Activator[]): void;
+  /** Every Service has been declared once. No routes go out before, so activators keep those they have. */
+  markSynced(): void;
+  /** The latest decision. `paused` and `dry-run` are the back end's to honour: it writes nothing. */
+  decision(key: ServiceKey): Decision | undefined;
+  /** Whether there is a ready activator, and every one has opened the Service's current ports. */
+  routeState(key: ServiceKey): RouteState;
+  /** Asks each sidecar what it has open now, waiting 250 ms at most. By pod id; null for no answer. */
+  inFlight(key: ServiceKey): Promise<Map<string, number | null>>;
+  on<Event extends keyof EngineEvents>(
+    event: Event,
+    listener: (...args: EngineEvents[Event]) => void,
+  ): unknown;
+}

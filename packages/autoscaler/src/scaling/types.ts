@@ -1,0 +1,81 @@
+import type { Load } from '@tidegate/shared/load';
+import type { MetricName, PolicyName } from '@tidegate/shared/settings';
+
+/** A Service's total load in one closed second. A later sample for the same second replaces this one. */
+export interface Sample {
+  second: number;
+  load: Load;
+  /** False if an expected source was silent: `load` is then only a lower bound. */
+  complete: boolean;
+}
+
+/** A polled signal's total for the Service, in the unit of its target, or why there is none. */
+export type Reading = { value: number } | { unknown: string };
+
+export interface PodCounts {
+  ready: number;
+  /** Created and not yet ready. */
+  starting: number;
+  /** The count that the workload is set to. */
+  requested: number;
+}
+
+export interface Situation {
+  nowMs: number;
+  pods: PodCounts;
+  /** Why the request load cannot be trusted to be whole just now. Nothing scales down while it is set. */
+  blind?: string;
+}
+
+export type Mode = 'stable' | 'panic';
+
+/** What bound a decision. Logs, metrics, Events and the manual share these codes. */
+export type Rule =
+  | 'stable-window'
+  | 'panic-window'
+  | 'panic-hold'
+  | 'wake'
+  | 'activation-scale'
+  | 'initial-scale'
+  | 'min-scale'
+  | 'max-scale'
+  | 'schedule'
+  | 'max-scale-up-rate'
+  | 'max-scale-down-rate'
+  | 'scale-down-delay'
+  | 'retention-period'
+  | 'pod-starting'
+  | 'warming-up'
+  | 'unknown-load'
+  | 'paused';
+
+export interface MetricInput {
+  metric: MetricName;
+  /** The Service's averages. Null is unknown. */
+  stable: number | null;
+  panic: number | null;
+  /** For one pod, after utilization. */
+  target: number;
+  /** The pods that this metric alone asks for. */
+  wanted: number | null;
+  unknown?: string;
+}
+
+export interface Decision {
+  atMs: number;
+  desired: number;
+  mode: Mode;
+  rule: Rule;
+  /** One sentence with the numbers. */
+  reason: string;
+  policy: PolicyName;
+  /** The metric that asked for the most pods, and its averages and target. */
+  metric: MetricName;
+  stable: number | null;
+  panic: number | null;
+  target: number;
+  metrics: MetricInput[];
+  pods: PodCounts;
+  /** When the binding rule lets go if nothing changes, for the rules that expire. */
+  holdsUntilMs?: number;
+}

@@ -1,0 +1,61 @@
+import type { Address } from '@tidegate/shared/protocol';
+
+/** How an exchange ended. */
+export type Outcome = 'answered' | 'client-left' | 'upstream-failed' | 'timed-out';
+
+/** Connections to one app, sidecar or activator, for every protocol. */
+export interface Upstream {
+  readonly address: Address;
+  /** Lets requests in flight finish, then closes the connections. Safe to repeat. */
+  close(): void;
+}
+
+export interface ForwardOptions {
+  /** Name and value pairs that Tidegate's next hop reads and removes. */
+  hopHeaders?: readonly string[];
+  /** For the whole exchange: 504 before the response has begun, a closed connection after. 0 is none. */
+  timeoutMs?: number;
+  /**
+   * Called in place of a 502 when no connection could be made, so that nothing was sent or consumed.
+   * The exchange is then undecided again.
+   */
+  onUndelivered?: (error: Error) => void;
+}
+
+/**
+ * One client request on any protocol. Its body is not read until it is forwarded, so it can wait in a queue
+ * at no cost in memory. Admission and counting see only this interface.
+ */
+export interface Exchange {
+  readonly method: string;
+  /** The request target as it was sent. */
+  readonly target: string;
+  /** Reads a header, by its lower-case name, and keeps it from being forwarded. */
+  takeHeader(name: string): string | undefined;
+  /** Called exactly once, whatever ends the exchange. `status` is 0 if none was sent. Set it on arrival. */
+  onEnd: (outcome: Outcome, status: number) => void;
+  /** Answers with a short text of our own. */
+  respond(status: number, text: string, headers?: Record<string, string>): void;
+  forward(upstream: Upstream, options?: ForwardOptions): void;
+}
+
+export interface FrontDoorOptions {
+  onExchange: (exchange: Exchange) => void;
+  /** The peer is another Tidegate hop, so it is not added to `X-Forwarded-For`. */
+  internal?: boolean;
+}
+
+/** One listening port that takes HTTP/1.1, upgrades and cleartext HTTP/2. */
+export interface FrontDoor {
+  /** Resolves with the port that was bound. */
+  listen(port: number, host?: string): Promise<number>;
+  readonly connections: number;
+  /** Ends this many connections politely: `Connection: close` on their next response, or GOAWAY. */
+  shed(count: number): void;
+  /** While false, every connection is ended politely. New ones are still accepted. */
+  setKeepAlive(keep: boolean): void;
+  /** Stops accepting, closes idle connections, and resolves when the rest have ended. Safe to repeat. */
+  close(): Promise<void>;
+  /** Cuts every connection now. */
+  destroy(): void;
+}
