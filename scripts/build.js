@@ -1,30 +1,55 @@
 // Bundles the two programs into dist/. They need nothing but Node to run.
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { bundleDashboard } from './bundle-dashboard.js';
+import { collectLicenses } from './licenses.js';
+import { ROOT } from './root.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+const DIST = join(ROOT, 'dist');
 
-const common = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
-  format: 'esm',
-  logLevel: 'warning',
-  // Bundled CommonJS libraries still call require() for Node's own modules.
-  banner: {
-    js: "#!/usr/bin/env node\nimport { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
-  },
-};
+async function bundleProgram(name, entry, options) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    format: 'esm',
+    logLevel: 'warning',
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    // Bundled CommonJS libraries still call require() for Node's own modules.
+    banner: {
+      js: "#!/usr/bin/env node\nimport { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
+    },
+    ...options,
+  });
+  await publish(name, outputFiles[0].contents, 0o755);
+  return Object.keys(metafile.inputs);
+}
 
-const programs = {
-  'dist/tidegate.js': 'packages/autoscaler/src/cli/main.ts',
-  'dist/queue-proxy.js': 'packages/queue-proxy/src/main.ts',
-};
+async function bundleAutoscaler() {
+  const dashboard = await bundleDashboard();
+  const inputs = await bundleProgram('tidegate.js', 'packages/autoscaler/src/cli/main.ts', {
+    define: { BUNDLED_DASHBOARD: JSON.stringify(dashboard.files) },
+  });
+  return [...inputs, ...dashboard.inputs];
+}
 
-await Promise.all(
-  Object.entries(programs)
-    .filter(([, entry]) => existsSync(`${root}/${entry}`))
-    .map(([outfile, entry]) => build({ ...common, entryPoints: [entry], outfile })),
-);
+/** By renaming, so that a replica that starts during a build never reads half a file. */
+async function publish(name, contents, mode = 0o644) {
+  const draft = join(DIST, `.${name}.${process.pid}`);
+  await writeFile(draft, contents, { mode });
+  await rename(draft, join(DIST, name));
+}
+
+await mkdir(DIST, { recursive: true });
+const proxyEntry = 'packages/queue-proxy/src/main.ts';
+const inputs = await Promise.all([
+  bundleAutoscaler(),
+  existsSync(join(ROOT, proxyEntry)) ? bundleProgram('queue-proxy.js', proxyEntry) : [],
+]);
+await publish('THIRD-PARTY-LICENSES.txt', await collectLicenses(inputs.flat()));
