@@ -1,0 +1,32 @@
+// Names that appear in users' clusters. Running pods outlive upgrades, so none of them may change.
+
+export const SETTING_PREFIX = 'autoscaling.tidegate.dev/';
+export const KNATIVE_PREFIX = 'autoscaling.knative.dev/';
+/** For what Tidegate records itself. It differs from `SETTING_PREFIX`, so that it never opts anything in. */
+export const STATE_PREFIX = 'tidegate.dev/';
+
+/** `true` on a pod that has the sidecar. */
+export const INJECTED_LABEL = `${STATE_PREFIX}injected`;
+/** `false` on a pod or a namespace keeps the webhooks away from it. */
+export const INJECT_LABEL = `${STATE_PREFIX}inject`;
+/** `true` on the autoscaler pod that holds the Lease. */
+export const LEADER_LABEL = `${STATE_PREFIX}leader`;
+
+export const SIDECAR_CONTAINER = 'tidegate-proxy';
+export const TOKEN_VOLUME = 'tidegate-token';
+/** The sidecar's port for health, drain hooks and metrics. */
+export const SIDECAR_ADMIN_PORT_NAME = 'tidegate-admin';
+export const SIDECAR_RELAY_PORT_NAME = 'tidegate-relay';
+
+/** The autoscaler's dashboard and API. It binds loopback, so only a port-forward reaches it. */
+export const AUTOSCALER_ADMIN_PORT = 9090;
+/** The activators open one port in this range for each Service port. Their own ports lie below it. */
+export const ACTIVATOR_PORT_RANGE = { first: 10_000, last: 29_999 } as const;
+
+export function autoscalerSelector(release: string): string {
+  return `app.kubernetes.io/name=tidegate,app.kubernetes.io/instance=${release},app.kubernetes.io/component=autoscaler`;
+}
+
+export function activatorSelector(release: string): string {
+  return `app.kubernetes.io/name=tidegate,app.kubernetes.io/instance=${release},app.kubernetes.io/component=activator`;
+}
