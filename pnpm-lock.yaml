@@ -229,6 +229,12 @@ importers:
       '@tidegate/shared':
         specifier: workspace:*
         version: link:../packages/shared
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       playwright-core:
         specifier: ^1.66.1
