@@ -333,6 +333,9 @@ importers:
       '@types/papaparse':
         specifier: ^5.5.3
         version: 5.5.3
+      '@types/shell-quote':
+        specifier: ^1.7.5
+        version: 1.7.5
       '@types/whatwg-encoding':
         specifier: ^2.0.3
         version: 2.0.3
@@ -1141,6 +1144,9 @@ packages:
 
   '@types/papaparse@5.5.3':
     resolution: {integrity: sha512-sIPjMQNgLRk4ZaZHRDv89N9h3017DEVqSLqwjbkvh5Jdv+hgotdaT2U/wRSDbNCqWKOFm8pPWYPBJe3UaxV2mQ==}
+
+  '@types/shell-quote@1.7.5':
+    resolution: {integrity: sha512-+UE8GAGRPbJVQDdxi16dgadcBfQ+KG2vgZhV1+3A1XmHbmwcdwhCUwIdy+d3pAGrbvgRoVSjeI9vOWyq376Yzw==}
 
   '@types/stream-buffers@3.0.8':
     resolution: {integrity: sha512-J+7VaHKNvlNPJPEJXX/fKa9DZtR/xPMwuIbe+yNOwp1YB+ApUOBv2aUpEoBJEi8nJgbgs1x8e73ttg0r1rSUdw==}
@@ -3653,6 +3659,8 @@ snapshots:
   '@types/papaparse@5.5.3':
     dependencies:
       '@types/node': 24.19.5
+
+  '@types/shell-quote@1.7.5': {}
 
   '@types/stream-buffers@3.0.8':
     dependencies:
