@@ -215,6 +215,9 @@ importers:
       typescript:
         specifier: ^7.1.2
         version: 7.1.2
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
 
   bench:
     dependencies:
