@@ -1,0 +1,51 @@
+// Objects are the API server's own JSON. The client library's models drop and rename fields, so only their
+// types are used.
+import type * as k8s from '@kubernetes/client-node';
+
+/** A library model as it is on the wire, where times are strings. */
+export type Raw<Model> = Model extends Date
+  ? string
+  : Model extends object
+    ? { [Field in keyof Model]: Raw<Model[Field]> }
+    : Model;
+
+export type Metadata = Raw<k8s.V1ObjectMeta> & {
+  name: string;
+  namespace: string;
+  uid: string;
+  resourceVersion: string;
+};
+
+export interface KubeObject {
+  metadata: Metadata;
+}
+
+/** A model as the API server returns it. */
+export type Stored<Model> = Omit<Raw<Model>, 'metadata'> & KubeObject;
+
+export type KubeService = Stored<k8s.V1Service>;
+export type KubePod = Stored<k8s.V1Pod>;
+export type KubeDeployment = Stored<k8s.V1Deployment>;
+export type KubeStatefulSet = Stored<k8s.V1StatefulSet>;
+export type KubeEndpointSlice = Stored<k8s.V1EndpointSlice>;
+export type KubeConfigMap = Stored<k8s.V1ConfigMap>;
+export type KubeSecret = Stored<k8s.V1Secret>;
+export type KubeLease = Stored<k8s.V1Lease>;
+export type KubeScale = Stored<k8s.V1Scale>;
+export type PodTemplate = Raw<k8s.V1PodTemplateSpec>;
+export type Container = Raw<k8s.V1Container>;
+export type Labels = Readonly<Record<string, string>>;
+
+export function keyOf({ metadata }: { metadata: { namespace?: string; name: string } }): string {
+  return `${metadata.namespace ?? ''}/${metadata.name}`;
+}
+
+/** Whether a Service's selector picks these labels. An empty selector picks nothing. */
+export function selects(selector: Labels | undefined, labels: Labels | undefined): boolean {
+  const pairs = Object.entries(selector ?? {});
+  return pairs.length > 0 && pairs.every(([name, value]) => labels?.[name] === value);
+}
+
+export function isPodReady(pod: KubePod): boolean {
+  return pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
