@@ -1,15 +1,8 @@
 // Objects are the API server's own JSON. The client library's models drop and rename fields, so only their
-// types are used.
+// types are used. Those call times `Date`, though here they are strings: read them with `timeMs`.
 import type * as k8s from '@kubernetes/client-node';
 
-/** A library model as it is on the wire, where times are strings. */
-export type Raw<Model> = Model extends Date
-  ? string
-  : Model extends object
-    ? { [Field in keyof Model]: Raw<Model[Field]> }
-    : Model;
-
-export type Metadata = Raw<k8s.V1ObjectMeta> & {
+export type Metadata = k8s.V1ObjectMeta & {
   name: string;
   namespace: string;
   uid: string;
@@ -21,7 +14,7 @@ export interface KubeObject {
 }
 
 /** A model as the API server returns it. */
-export type Stored<Model> = Omit<Raw<Model>, 'metadata'> & KubeObject;
+export type Stored<Model> = Omit<Model, 'metadata'> & KubeObject;
 
 export type KubeService = Stored<k8s.V1Service>;
 export type KubePod = Stored<k8s.V1Pod>;
@@ -32,8 +25,8 @@ export type KubeConfigMap = Stored<k8s.V1ConfigMap>;
 export type KubeSecret = Stored<k8s.V1Secret>;
 export type KubeLease = Stored<k8s.V1Lease>;
 export type KubeScale = Stored<k8s.V1Scale>;
-export type PodTemplate = Raw<k8s.V1PodTemplateSpec>;
-export type Container = Raw<k8s.V1Container>;
+export type PodTemplate = k8s.V1PodTemplateSpec;
+export type Container = k8s.V1Container;
 export type Labels = Readonly<Record<string, string>>;
 
 export function keyOf({ metadata }: { metadata: { namespace?: string; name: string } }): string {
@@ -48,4 +41,13 @@ export function selects(selector: Labels | undefined, labels: Labels | undefined
 
 export function isPodReady(pod: KubePod): boolean {
   return pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+export function timeMs(time: Date | string | undefined): number {
+  return time === undefined ? 0 : new Date(time).getTime();
+}
+
+/** The resource versions of one kind of object are rising decimal numbers. */
+export function isNewer(version: string, than: string): boolean {
+  return version.length === than.length ? version > than : version.length > than.length;
 }

@@ -1,6 +1,14 @@
 // What the caches keep. Most of an object's size is managed fields, environment, volumes and the copy that
 // `kubectl apply` leaves in an annotation.
-import type { Container, KubeObject, KubePod, Metadata, PodTemplate } from './objects.ts';
+import { SIDECAR_CONTAINER } from '../names.ts';
+import {
+  type Container,
+  isPodReady,
+  type KubeObject,
+  type KubePod,
+  type Metadata,
+  type PodTemplate,
+} from './objects.ts';
 
 const KEPT_ANNOTATION = /tidegate\.dev\/|knative\.dev\/|^controller\.kubernetes\.io\/pod-deletion-cost$/;
 
@@ -26,18 +34,19 @@ export function slimObject<Item extends KubeObject>(item: Item): Item {
   return { ...item, metadata: slimMetadata(item.metadata) };
 }
 
-export function slimPod({ metadata, spec, status }: KubePod): KubePod {
-  const isReady = status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
+export function slimPod(pod: KubePod): KubePod {
+  const { metadata, spec, status } = pod;
   return {
     metadata: slimMetadata(metadata),
     spec: slimPodSpec(spec),
     status: {
       phase: status?.phase,
+      startTime: status?.startTime,
       podIP: status?.podIP,
       podIPs: status?.podIPs,
       conditions: status?.conditions?.filter(({ type, status }) => type === 'Ready' || status !== 'True'),
       // These only serve to explain a pod that is not ready.
-      ...(!isReady && {
+      ...(!isPodReady(pod) && {
         containerStatuses: status?.containerStatuses,
         initContainerStatuses: status?.initContainerStatuses,
       }),
@@ -74,33 +83,25 @@ export function slimWorkload<Item extends KubeObject & { spec?: { template: PodT
 
 function slimPodSpec(spec: KubePod['spec']): KubePod['spec'] {
   if (!spec) return undefined;
-  const { hostNetwork, serviceAccountName, readinessGates, os } = spec;
+  const { hostNetwork, serviceAccountName, readinessGates, os, nodeSelector, nodeName, restartPolicy } = spec;
   return {
     hostNetwork,
     serviceAccountName,
     readinessGates,
     os,
+    nodeSelector,
+    nodeName,
+    restartPolicy,
     containers: spec.containers.map(slimContainer),
     initContainers: spec.initContainers?.map(slimContainer),
   };
 }
 
-function slimContainer({
-  name,
-  ports,
-  readinessProbe,
-  lifecycle,
-  restartPolicy,
-  resources,
-}: Container): Container {
-  return {
-    name,
-    ports,
-    readinessProbe,
-    lifecycle,
-    restartPolicy,
-    resources: { requests: resources?.requests },
-  };
+function slimContainer(container: Container): Container {
+  const { name, ports, args, readinessProbe, startupProbe, lifecycle, restartPolicy, resources } = container;
+  if (name === SIDECAR_CONTAINER) return { name, ports, args };
+  const requests = resources?.requests;
+  return { name, ports, readinessProbe, startupProbe, lifecycle, restartPolicy, resources: { requests } };
 }
 
 function keptAnnotations(annotations: Record<string, string> | undefined): Record<string, string> {

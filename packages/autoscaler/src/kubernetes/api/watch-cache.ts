@@ -6,7 +6,7 @@ import type { Logger } from '@tidegate/shared/log';
 import { Counter, type Registry } from '@tidegate/shared/metrics';
 import type { KubeClient } from './client.ts';
 import { ApiError, hasStatus } from './errors.ts';
-import { keyOf, type KubeObject } from './objects.ts';
+import { isNewer, keyOf, type KubeObject } from './objects.ts';
 import { pathOf, type Resource } from './resources.ts';
 import { Store } from './store.ts';
 
@@ -184,11 +184,6 @@ export class WatchCache<Item extends KubeObject> extends Store<Item> {
     const held = this.get(metadata.namespace, metadata.name);
     return !held || isNewer(metadata.resourceVersion, held.metadata.resourceVersion);
   }
-}
-
-/** The versions of one built-in resource are rising decimal numbers. */
-function isNewer(version: string, than: string): boolean {
-  return version.length === than.length ? version > than : version.length > than.length;
 }
 
 function failureCounter(registry: Registry | undefined): Counter<'resource'> {
