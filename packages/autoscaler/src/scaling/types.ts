@@ -34,6 +34,10 @@ export type Rule =
   | 'stable-window'
   | 'panic-window'
   | 'panic-hold'
+  | 'step-up'
+  | 'step-down'
+  | 'step-hold'
+  | 'recent-requests'
   | 'wake'
   | 'activation-scale'
   | 'initial-scale'
@@ -78,4 +82,23 @@ export interface Decision {
   pods: PodCounts;
   /** When the binding rule lets go if nothing changes, for the rules that expire. */
   holdsUntilMs?: number;
+}
+
+/** A Service's totals at this instant, told before the second ends. */
+export interface Surge {
+  inFlight: number;
+  waiting: number;
+}
+
+export interface ScalerOptions {
+  nowMs: number;
+  /** True if the Service was opted in just now. False after a restart: nothing is removed until a window is known. */
+  isNew: boolean;
+  /**
+   * For recorded cases that hold only samples and ready counts: every `decide` is an evaluation, and there is no
+   * start-up state.
+   */
+  bare?: boolean;
+  /** False saves the memory and time that `recording` needs. */
+  recorded?: boolean;
 }

@@ -2,15 +2,25 @@ import type { Setting } from './declare.ts';
 import { kubernetesSettings } from './kubernetes.ts';
 import { requestSettings } from './requests.ts';
 import { scalingSettings } from './scaling.ts';
+import { signalSettings } from './signals.ts';
+import { stepSettings } from './step.ts';
 
 export const SETTING_GROUPS = {
   scaling: scalingSettings,
+  step: stepSettings,
+  signals: signalSettings,
   requests: requestSettings,
   kubernetes: kubernetesSettings,
 };
 export type SettingGroup = keyof typeof SETTING_GROUPS;
 
-const declarations = { ...scalingSettings, ...requestSettings, ...kubernetesSettings };
+const declarations = {
+  ...scalingSettings,
+  ...stepSettings,
+  ...signalSettings,
+  ...requestSettings,
+  ...kubernetesSettings,
+};
 
 export type Settings = {
   readonly [Field in keyof typeof declarations]: (typeof declarations)[Field]['fallback'];

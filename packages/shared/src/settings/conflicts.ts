@@ -1,15 +1,59 @@
+import type { Amount } from './amount.ts';
 import type { Settings } from './catalogue.ts';
+import { METRIC_DECLARATIONS, type MetricName } from './metrics.ts';
+import { measureOf, valueOf } from './targets.ts';
 
 /** Sentences for values that are each allowed but not together. */
 export function findConflicts(settings: Settings): string[] {
-  const { minScale, maxScale, activationScale } = settings;
-  const conflicts: string[] = [];
+  return [...scaleConflicts(settings), ...metricConflicts(settings), ...stepConflicts(settings)];
+}
+
+function* scaleConflicts({ minScale, maxScale, activationScale }: Settings): Generator<string> {
   for (const [name, value] of [
     ['min-scale', minScale],
     ['activation-scale', activationScale],
   ] as const) {
     if (maxScale > 0 && value > maxScale)
-      conflicts.push(`${name} is ${value}, but must be at most max-scale (${maxScale})`);
+      yield `${name} is ${value}, but must be at most max-scale (${maxScale})`;
   }
-  return conflicts;
+}
+
+function* metricConflicts(settings: Settings): Generator<string> {
+  const { metric, target, extraMetrics } = settings;
+  const { defaultTarget, example } = METRIC_DECLARATIONS[metric];
+  if (target) yield* unitConflicts('target', target, metric);
+  else if (defaultTarget === undefined && settings.policy !== 'step')
+    yield `the ${metric} metric needs a target, such as ${example}`;
+
+  const seen = new Set([metric]);
+  for (const extra of extraMetrics) {
+    if (seen.has(extra.metric)) yield `extra-metrics names ${extra.metric}, which is already measured`;
+    seen.add(extra.metric);
+    yield* unitConflicts('a target in extra-metrics', extra.target, extra.metric);
+  }
+  for (const name of seen) {
+    const { needs } = METRIC_DECLARATIONS[name];
+    if (needs && settings[needs] === null) yield `the ${name} metric needs the setting ${needs}`;
+  }
+}
+
+function* stepConflicts(settings: Settings): Generator<string> {
+  const { policy, metric, stepUpThreshold: up, stepDownThreshold: down } = settings;
+  if (policy !== 'step') return;
+  if (!up || !down) {
+    yield 'the step policy needs both step-up-threshold and step-down-threshold';
+    return;
+  }
+  yield* unitConflicts('step-up-threshold', up, metric);
+  yield* unitConflicts('step-down-threshold', down, metric);
+  if ((measureOf(metric, up) === 'percent') !== (measureOf(metric, down) === 'percent'))
+    yield `step-up-threshold (${up.text}) and step-down-threshold (${down.text}) must have the same unit`;
+  else if (valueOf(down) >= valueOf(up))
+    yield `the thresholds overlap: step-down-threshold is ${down.text}, but must be below step-up-threshold (${up.text})`;
+}
+
+function* unitConflicts(name: string, { unit, text }: Amount, metric: MetricName): Generator<string> {
+  const { units, example } = METRIC_DECLARATIONS[metric];
+  if (unit !== 'none' && !units.includes(unit))
+    yield `${name} is "${text}", but for the ${metric} metric it must be like ${example}`;
 }

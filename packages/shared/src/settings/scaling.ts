@@ -1,13 +1,11 @@
 import { amount } from './amount.ts';
 import { optional, setting } from './declare.ts';
 import { duration } from './duration.ts';
+import { METRICS } from './metrics.ts';
 import { boolean, choice, integer, numberAbove, percentage } from './value-types.ts';
 
 export const POLICIES = ['standard', 'knative', 'adaptive', 'step'] as const;
 export type PolicyName = (typeof POLICIES)[number];
-
-export const METRICS = ['concurrency', 'rps', 'cpu', 'memory', 'prometheus', 'rabbitmq'] as const;
-export type MetricName = (typeof METRICS)[number];
 
 export const MAX_PODS = 2 ** 31 - 1;
 
@@ -17,7 +15,7 @@ export const scalingSettings = {
   target: optional(
     'target',
     amount(0.01),
-    'The load that one pod should carry. Default: 100, or 200 for rps. For concurrency, container-concurrency is both its default and its ceiling.',
+    'The load that one pod should carry. Default: 100, or 200 for rps and 80% for cpu. For concurrency, container-concurrency is both its default and its ceiling.',
   ),
   targetUtilizationPercentage: optional(
     'target-utilization-percentage',

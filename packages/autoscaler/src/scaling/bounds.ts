@@ -1,0 +1,132 @@
+import { formatDuration, type Settings } from '@tidegate/shared/settings';
+import { secondOf } from './arithmetic.ts';
+import { type DelayHistory, delayScaleDown, limitRates, overrule, raiseToActivationScale } from './limits.ts';
+import type { Choice } from './policy.ts';
+import type { Doubt } from './track.ts';
+import type { PodCounts } from './types.ts';
+
+/** What the bounds remember. */
+export interface BoundsState {
+  delay: DelayHistory;
+  wokeAtMs: number | null;
+  /** The end of the last second in which a request arrived or was open. */
+  requestAtMs: number | null;
+  /** Since when the only pods have been starting, and since when zero has been wanted. */
+  startingSinceMs: number | null;
+  zeroSinceMs: number | null;
+  /** Null after a restart. */
+  opening: { atMs: number; reachedAtMs: number | null } | null;
+}
+
+export interface BoundsInput {
+  nowMs: number;
+  pods: PodCounts;
+  previous: number;
+  settings: Settings;
+  state: BoundsState;
+  /** min-scale, or the schedule's period if it asks for more. */
+  minimum: { pods: number; rule: 'min-scale' | 'schedule'; cause: string; untilMs?: number };
+  /** Why no pod may be removed, and why the last one may not. */
+  doubt: Doubt | null;
+  lastPodDoubt: Doubt | null;
+  /** The policy has applied the rates, activation-scale and delay itself, or there is nothing to apply them to. */
+  limited: boolean;
+}
+
+type Bound = (choice: Choice, input: BoundsInput) => Choice;
+
+/** In order: a later bound overrules an earlier one. */
+const BOUNDS: readonly Bound[] = [
+  recentRequests,
+  limits,
+  wake,
+  doubts,
+  podStarting,
+  retention,
+  initialScale,
+  minScale,
+  maxScale,
+  paused,
+];
+
+export function applyBounds(recommended: Choice, input: BoundsInput): Choice {
+  return BOUNDS.reduce((choice, bound) => bound(choice, input), recommended);
+}
+
+/** Whatever the metric, a Service that is in use keeps a pod. */
+function recentRequests(choice: Choice, { nowMs, settings, state }: BoundsInput): Choice {
+  const untilMs = (state.requestAtMs ?? -Infinity) + settings.windowMs;
+  if (choice.pods > 0 || nowMs >= untilMs) return choice;
+  const cause = `there were requests in the last ${formatDuration(settings.windowMs)}`;
+  return overrule(choice, 1, 'recent-requests', cause, untilMs);
+}
+
+function limits(choice: Choice, { nowMs, pods, previous, settings, state, limited }: BoundsInput): Choice {
+  if (limited) return choice;
+  const paced = limitRates(choice, pods.ready, settings, Math.max(previous, pods.requested));
+  const active = choice.pods > 0 ? raiseToActivationScale(paced, settings) : paced;
+  return delayScaleDown(active, state.delay, nowMs, 1000, settings);
+}
+
+function wake(choice: Choice, { nowMs, settings, state: { wokeAtMs } }: BoundsInput): Choice {
+  if (wokeAtMs === null) return choice;
+  const untilMs = (secondOf(wokeAtMs) + 1) * 1000 + settings.windowMs;
+  const pods = settings.activationScale;
+  const isUnmeasured = choice.reason === '' && choice.pods === pods;
+  if (nowMs >= untilMs || (choice.pods >= pods && !isUnmeasured)) return choice;
+  const cause = `a request woke the Service${pods > 1 ? ` and activation-scale is ${pods}` : ''}`;
+  return overrule(choice, pods, 'wake', cause, untilMs);
+}
+
+function doubts(choice: Choice, { pods: { requested }, doubt, lastPodDoubt }: BoundsInput): Choice {
+  const isUnmeasured = choice.reason === '';
+  if (doubt && (choice.pods < requested || isUnmeasured))
+    return overrule(choice, requested, doubt.rule, doubt.cause, doubt.untilMs);
+  if (lastPodDoubt && choice.pods === 0 && requested > 0)
+    return overrule(choice, 1, lastPodDoubt.rule, lastPodDoubt.cause, lastPodDoubt.untilMs);
+  return choice;
+}
+
+/** Otherwise a pod that starts more slowly than its callers give up would never serve anyone. */
+function podStarting(choice: Choice, { nowMs, pods, settings, state }: BoundsInput): Choice {
+  const isStarting = pods.ready === 0 && pods.starting > 0 && pods.requested > 0;
+  state.startingSinceMs = isStarting ? (state.startingSinceMs ?? nowMs) : null;
+  const untilMs = (state.startingSinceMs ?? -Infinity) + settings.wakeTimeoutMs;
+  if (choice.pods > 0 || nowMs >= untilMs) return choice;
+  return overrule(choice, 1, 'pod-starting', 'the only pod is still starting', untilMs);
+}
+
+function retention(choice: Choice, { nowMs, pods, settings, state }: BoundsInput): Choice {
+  const periodMs = settings.scaleToZeroPodRetentionPeriodMs;
+  state.zeroSinceMs = choice.pods === 0 ? (state.zeroSinceMs ?? nowMs) : null;
+  const untilMs = (state.zeroSinceMs ?? -Infinity) + periodMs;
+  if (pods.requested === 0 || nowMs >= untilMs) return choice;
+  const cause = `scale-to-zero-pod-retention-period is ${formatDuration(periodMs)}`;
+  return overrule(choice, 1, 'retention-period', cause, untilMs);
+}
+
+/** Holds until the count is ready and for one window after that, so that the load can reach the new pods. */
+function initialScale(choice: Choice, { nowMs, pods, settings, state }: BoundsInput): Choice {
+  const { opening } = state;
+  const { initialScale: wanted, maxScale: most, wakeTimeoutMs, windowMs, policy } = settings;
+  if (!opening || wanted === null) return choice;
+  if (pods.ready >= Math.min(wanted, most || wanted)) opening.reachedAtMs ??= nowMs;
+  const stayMs = policy === 'knative' && wanted > 1 ? 0 : windowMs;
+  const untilMs = opening.reachedAtMs === null ? opening.atMs + wakeTimeoutMs : opening.reachedAtMs + stayMs;
+  if (choice.pods >= wanted || nowMs >= untilMs) return choice;
+  return overrule(choice, wanted, 'initial-scale', `initial-scale is ${wanted}`, untilMs);
+}
+
+function minScale(choice: Choice, { minimum: { pods, rule, cause, untilMs } }: BoundsInput): Choice {
+  return choice.pods >= pods ? choice : overrule(choice, pods, rule, cause, untilMs);
+}
+
+function maxScale(choice: Choice, { settings: { maxScale: most } }: BoundsInput): Choice {
+  return most === 0 || choice.pods <= most
+    ? choice
+    : overrule(choice, most, 'max-scale', `max-scale is ${most}`);
+}
+
+function paused(choice: Choice, { pods, settings }: BoundsInput): Choice {
+  return settings.paused ? overrule(choice, pods.requested, 'paused', 'scaling is paused') : choice;
+}

@@ -1,0 +1,68 @@
+import type { Settings } from '@tidegate/shared/settings';
+import { overrule } from './limits.ts';
+import type { Assessment, Doubt } from './track.ts';
+import type { MetricInput, PodCounts } from './types.ts';
+
+/** Pods use these even when they have no work, and use none when there are no pods. */
+function isResource({ track }: Assessment): boolean {
+  return track.config.metric === 'cpu' || track.config.metric === 'memory';
+}
+
+/** The metric that asks for the most pods. Among equals, the first. */
+export function leading(
+  main: Assessment,
+  all: readonly Assessment[],
+  pods: PodCounts,
+  settings: Settings,
+): Assessment {
+  const demands = all.filter((assessment) => !isResource(assessment));
+  if (demands.length === 0) keepOnePod(main);
+  const isIdle = demands.length > 0 && demands.every(({ recommendation }) => !recommendation?.pods);
+  const counted = isIdle ? all.filter((assessment) => !isIdleUse(assessment, pods, settings)) : all;
+  return counted.reduce((best, next) => (podsOf(next) > podsOf(best) ? next : best));
+}
+
+/** What idle pods use must not keep them from zero. Memory seldom falls when work ends, so it need only fit. */
+function isIdleUse(assessment: Assessment, { ready }: PodCounts, { minScale }: Settings): boolean {
+  if (!isResource(assessment)) return false;
+  const fits = assessment.track.config.metric === 'memory' && minScale === 0 ? Math.max(1, ready) : 1;
+  return podsOf(assessment) <= fits;
+}
+
+/** With only CPU and memory to go on, nothing could ever ask for the first pod again. */
+function keepOnePod(assessment: Assessment): void {
+  const { recommendation, track } = assessment;
+  if (recommendation?.pods !== 0) return;
+  const kept = overrule(
+    recommendation,
+    1,
+    'min-scale',
+    `${track.config.metric} cannot be measured without a pod`,
+  );
+  assessment.recommendation = { ...recommendation, ...kept };
+}
+
+function podsOf({ recommendation }: Assessment): number {
+  return recommendation?.pods ?? -1;
+}
+
+/** Unknown data goes before a window that is merely young, as it is the one that a user can mend. */
+export function firstDoubt(all: readonly Assessment[], blind: string | undefined): Doubt | null {
+  if (blind !== undefined) return { rule: 'unknown-load', cause: `the load is unknown (${blind})` };
+  const doubted =
+    all.find(({ doubt }) => doubt?.rule === 'unknown-load') ??
+    all.find(({ doubt }) => doubt) ??
+    all.find(({ recommendation }) => !recommendation);
+  if (!doubted) return null;
+  const { metric } = doubted.track.config;
+  const doubt = doubted.doubt ?? { rule: 'warming-up', cause: 'its window is empty' };
+  const verdict = doubt.rule === 'unknown-load' ? 'unknown' : 'not known yet';
+  return { ...doubt, cause: `the ${metric} metric is ${verdict} (${doubt.cause})` };
+}
+
+export function metricInput({ track, stable, panic, recommendation, doubt }: Assessment): MetricInput {
+  const { metric, target } = track.config;
+  const input: MetricInput = { metric, stable, panic, target, wanted: recommendation?.pods ?? null };
+  if (doubt?.rule === 'unknown-load') input.unknown = doubt.cause;
+  return input;
+}

@@ -1,0 +1,242 @@
+import {
+  isRequestMetric,
+  type MetricName,
+  metricTargets,
+  type MetricTarget,
+  type Settings,
+} from '@tidegate/shared/settings';
+import { secondOf } from './arithmetic.ts';
+import { applyBounds, type BoundsInput, type BoundsState } from './bounds.ts';
+import { firstDoubt, leading, metricInput } from './combine.ts';
+import type { Choice, Policy } from './policy.ts';
+import { type Doubt, Track } from './track.ts';
+import type { Decision, Reading, Sample, ScalerOptions, Situation } from './types.ts';
+
+const SILENT_SOURCE = 'a pod or an activator did not report';
+/** A clock that goes back further than this has been set, and what was remembered by time is void. */
+const CLOCK_STEP_MS = 5000;
+
+interface DeciderState extends BoundsState {
+  last: { atMs: number; desired: number; blind: boolean } | null;
+  /** Load has arrived since the last decision for zero. */
+  roused: boolean;
+  requestsKnown: boolean;
+}
+
+/** Everything that a decider remembers, as plain data. */
+export interface Checkpoint {
+  state: DeciderState;
+  tracks: { state: Track['state']; series: Track['series']['state']; policy: Policy['state'] }[];
+}
+
+/** Takes each metric's recommendation through the bounds to a decision. */
+export class Decider {
+  readonly #bare: boolean;
+  #settings: Settings;
+  #state: DeciderState;
+  #main: Track;
+  #extras: Track[];
+
+  constructor(settings: Settings, { nowMs, isNew, bare = false }: ScalerOptions) {
+    this.#bare = bare;
+    this.#settings = settings;
+    this.#state = initialState(isNew && !bare ? nowMs : null);
+    const [main, ...extras] = metricTargets(settings);
+    this.#main = this.#newTrack(main, !isNew);
+    this.#extras = extras.map((extra) => this.#newTrack(extra, !isNew));
+  }
+
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  /** The policy of the main metric. */
+  get policy(): Policy {
+    return this.#main.policy;
+  }
+
+  get #tracks(): Track[] {
+    return [this.#main, ...this.#extras];
+  }
+
+  configure(settings: Settings): void {
+    const before = this.#settings;
+    const reusable = this.#tracks.filter(({ config }) => measuresTheSame(config.metric, before, settings));
+    const trackFor = (target: MetricTarget): Track => {
+      const track = reusable.find(
+        ({ config }) => config.metric === target.metric && sameUnit(config, target),
+      );
+      track?.configure(settings, target);
+      return track ?? this.#newTrack(target, true);
+    };
+    this.#settings = settings;
+    const [main, ...extras] = metricTargets(settings);
+    this.#main = trackFor(main);
+    this.#extras = extras.map(trackFor);
+  }
+
+  record(sample: Sample): void {
+    const state = this.#state;
+    const { second, load } = sample;
+    const complete = sample.complete && !state.last?.blind;
+    if (!this.#bare && (load.concurrency > 0 || load.arrivals > 0)) {
+      state.requestAtMs = Math.max(state.requestAtMs ?? -Infinity, (second + 1) * 1000);
+      // No wake is sent while a last pod still takes requests. They began at some point in this second.
+      if (state.last) this.#rouse(second * 1000 + 1, (metric) => isRequestMetric(metric));
+    }
+    state.requestsKnown = complete;
+    for (const track of this.#tracks) {
+      const { metric } = track.config;
+      if (!isRequestMetric(metric)) continue;
+      track.write(
+        second,
+        metric === 'rps' ? load.arrivals : load.concurrency,
+        complete ? null : SILENT_SOURCE,
+      );
+    }
+    this.policy.record?.(complete === sample.complete ? sample : { second, load, complete });
+  }
+
+  recordReading(metric: MetricName, second: number, reading: Reading): void {
+    const track = this.#tracks.find(({ config }) => config.metric === metric);
+    if (!track) return;
+    const isWork = 'value' in reading && reading.value > 0 && metric !== 'cpu' && metric !== 'memory';
+    if (isWork && this.#state.last && !this.#bare) this.#rouse(second * 1000, (name) => name === metric);
+    track.writeReading(second, reading);
+  }
+
+  wake(nowMs: number): void {
+    const wasAtZero = this.#rouse(nowMs, (metric) => isRequestMetric(metric));
+    this.#state.wokeAtMs = nowMs;
+    if (!wasAtZero) return;
+    for (const { config, policy } of this.#tracks) if (isRequestMetric(config.metric)) policy.wake?.(nowMs);
+  }
+
+  decide({ nowMs, pods, blind }: Situation): Decision {
+    if (nowMs < (this.#state.last?.atMs ?? -Infinity) - CLOCK_STEP_MS) this.#forget();
+    const [state, settings] = [this.#state, this.#settings];
+    const previous = state.last?.desired ?? pods.requested;
+    // What was wanted before a restart is lost, but the count that it left is not.
+    if (!state.last && !state.opening && !this.#bare) state.delay.push([secondOf(nowMs), pods.requested]);
+
+    const minimum = this.#minimum();
+    const situation = { nowMs, pods, previous, minPods: minimum.pods };
+    const main = this.#main.assess(situation, blind !== undefined);
+    const all = [main, ...this.#extras.map((track) => track.assess(situation, blind !== undefined))];
+    const leader = leading(main, all, pods, settings);
+    const { recommendation } = leader;
+    const isVerbatim = this.#bare && settings.policy === 'knative' && recommendation !== null;
+    const unmeasured: Choice = { pods: pods.requested, rule: 'unknown-load', reason: '' };
+    const choice = applyBounds(recommendation ?? unmeasured, {
+      nowMs,
+      pods,
+      previous,
+      settings,
+      state,
+      minimum,
+      doubt: isVerbatim ? null : firstDoubt(all, blind),
+      lastPodDoubt: this.#lastPodDoubt(nowMs),
+      limited: recommendation ? recommendation.limited === true : true,
+    });
+
+    state.last = { atMs: nowMs, desired: choice.pods, blind: blind !== undefined };
+    if (choice.pods > 0) state.roused = false;
+    const decision: Decision = {
+      atMs: nowMs,
+      desired: choice.pods,
+      mode: all.some((assessment) => assessment.recommendation?.mode === 'panic') ? 'panic' : 'stable',
+      rule: choice.rule,
+      reason: choice.reason,
+      policy: settings.policy,
+      metric: leader.track.config.metric,
+      stable: leader.stable,
+      panic: leader.panic,
+      target: leader.track.config.target,
+      metrics: all.map(metricInput),
+      pods,
+    };
+    if (choice.holdsUntilMs !== undefined) decision.holdsUntilMs = choice.holdsUntilMs;
+    return decision;
+  }
+
+  /** Shares its objects with the decider: serialise it at once. */
+  checkpoint(): Checkpoint {
+    const tracks = this.#tracks.map(({ state, series, policy }) => ({
+      state,
+      series: series.state,
+      policy: policy.state,
+    }));
+    return { state: this.#state, tracks };
+  }
+
+  /** The settings must be those that the checkpoint was taken under. */
+  restore({ state, tracks }: Checkpoint): void {
+    this.#state = state;
+    for (const [index, track] of this.#tracks.entries()) {
+      const saved = tracks[index];
+      if (!saved) continue;
+      track.state = saved.state;
+      track.series.state = saved.series;
+      track.series.resize(this.#settings.windowMs / 1000);
+      track.policy.state = saved.policy;
+    }
+  }
+
+  /** Restarts windows for the first load at zero. Above zero they hold load that must not be forgotten. */
+  #rouse(atMs: number, restarts: (metric: MetricName) => boolean): boolean {
+    const state = this.#state;
+    if (state.roused || (state.last?.desired ?? 0) > 0) return false;
+    state.roused = true;
+    for (const track of this.#tracks) if (restarts(track.config.metric)) track.restart(atMs);
+    return true;
+  }
+
+  #minimum(): BoundsInput['minimum'] {
+    const { minScale } = this.#settings;
+    return { pods: minScale, rule: 'min-scale', cause: `min-scale is ${minScale}` };
+  }
+
+  #lastPodDoubt(nowMs: number): Doubt | null {
+    const { opening, requestsKnown } = this.#state;
+    const { windowMs, initialScale } = this.#settings;
+    if (this.#bare) return null;
+    if (!requestsKnown) return { rule: 'unknown-load', cause: SILENT_SOURCE };
+    const untilMs = (opening?.atMs ?? -Infinity) + windowMs;
+    if (nowMs >= untilMs || initialScale === 0) return null;
+    return { rule: 'warming-up', cause: 'the Service has not been watched for a whole window yet', untilMs };
+  }
+
+  #forget(): void {
+    this.#state = initialState(null);
+    this.#main = this.#newTrack(this.#main.config, true);
+    this.#extras = this.#extras.map(({ config }) => this.#newTrack(config, true));
+  }
+
+  #newTrack(target: MetricTarget, cold: boolean): Track {
+    return new Track({ ...target, settings: this.#settings, bare: this.#bare }, cold);
+  }
+}
+
+function initialState(openedAtMs: number | null): DeciderState {
+  return {
+    last: null,
+    roused: false,
+    requestsKnown: true,
+    delay: [],
+    wokeAtMs: null,
+    requestAtMs: null,
+    startingSinceMs: null,
+    zeroSinceMs: null,
+    opening: openedAtMs === null ? null : { atMs: openedAtMs, reachedAtMs: null },
+  };
+}
+
+/** Values of another query or queue say nothing about this one. */
+function measuresTheSame(metric: MetricName, a: Settings, b: Settings): boolean {
+  if (metric === 'prometheus') return a.query === b.query && a.prometheusSource === b.prometheusSource;
+  return metric !== 'rabbitmq' || (a.queue === b.queue && a.rabbitmqSource === b.rabbitmqSource);
+}
+
+function sameUnit(a: MetricTarget, b: MetricTarget): boolean {
+  return (a.measure === 'percent') === (b.measure === 'percent');
+}

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Load } from '@tidegate/shared/load';
+import { type MetricName, METRICS, type Settings } from '@tidegate/shared/settings';
+import { Decider } from './decider.ts';
+import { exportRecording } from './export.ts';
+import { Journal } from './journal.ts';
+import type { Recording } from './recording.ts';
+import type { Decision, Reading, Sample, ScalerOptions, Situation, Surge } from './types.ts';
+
+/** In the order of a journal's samples. Only a policy that reads whole samples needs more than the first two. */
+export const LOAD_FIELDS = [
+  'concurrency',
+  'arrivals',
+  'queued',
+  'completions',
+  'serviceSeconds',
+  'waitSeconds',
+  'rejections',
+] as const satisfies readonly (keyof Load)[];
+
+/** Decides one Service's pod count, and remembers its recent inputs. The live loop, replay and simulate share it. */
+export class Scaler {
+  readonly #decider: Decider;
+  #journal: Journal | undefined;
+
+  constructor(settings: Settings, options: ScalerOptions) {
+    this.#decider = new Decider(settings, options);
+    if (options.recorded ?? true) this.#journal = new Journal(this.#decider);
+  }
+
+  configure(settings: Settings): void {
+    const before = this.#decider.settings;
+    if (isDeepStrictEqual(before, settings)) return;
+    this.#room()?.writeSettings(settings);
+    this.#decider.configure(settings);
+    // A case has one policy and one series of samples.
+    if (this.#journal && (settings.policy !== before.policy || settings.metric !== before.metric))
+      this.#journal = new Journal(this.#decider);
+  }
+
+  record(sample: Sample): void {
+    const { second, complete, load } = sample;
+    this.#room()?.write('sample', [
+      second,
+      Number(complete),
+      ...LOAD_FIELDS.slice(0, this.#decider.policy.record ? undefined : 2).map((field) => load[field]),
+    ]);
+    this.#decider.record(sample);
+  }
+
+  recordReading(metric: MetricName, second: number, reading: Reading): void {
+    this.#room()?.write('reading', [
+      second,
+      METRICS.indexOf(metric),
+      'value' in reading ? reading.value : NaN,
+    ]);
+    this.#decider.recordReading(metric, second, reading);
+  }
+
+  /** A request is waiting and no pod is ready. Decide at once. */
+  wake(nowMs: number): void {
+    this.#room()?.write('wake', [nowMs]);
+    this.#decider.wake(nowMs);
+  }
+
+  /** Returns whether to decide at once. */
+  surge(nowMs: number, surge: Surge): boolean {
+    const { policy } = this.#decider;
+    if (!policy.surge) return false;
+    this.#room()?.write('surge', [nowMs, surge.inFlight, surge.waiting]);
+    return policy.surge(nowMs, surge);
+  }
+
+  /** The load on one pod above which sources should report a surge, if the policy has a use for that. */
+  surgeAbove(): number | undefined {
+    return this.#decider.policy.surgeAbove?.();
+  }
+
+  /** `startMs` is the time from a pod's creation to its readiness. */
+  podStarted(startMs: number): void {
+    this.#room()?.write('pod-started', [startMs]);
+    this.#decider.policy.podStarted?.(startMs);
+  }
+
+  decide(situation: Situation): Decision {
+    const journal = this.#room();
+    const decision = this.#decider.decide(situation);
+    const { nowMs, pods, blind } = situation;
+    journal?.write('run', [
+      nowMs,
+      pods.starting,
+      pods.requested,
+      Number(blind !== undefined),
+      pods.ready,
+      decision.stable ?? NaN,
+      decision.panic ?? NaN,
+      decision.desired,
+    ]);
+    return decision;
+  }
+
+  /** The last few minutes as a case that `tidegate replay` recomputes to the same decisions. */
+  recording(name: string): Recording {
+    return exportRecording(name, this.#journal ?? new Journal(this.#decider));
+  }
+
+  #room(): Journal | undefined {
+    this.#journal?.makeRoom();
+    return this.#journal;
+  }
+}
