@@ -351,6 +351,9 @@ importers:
       '@types/papaparse':
         specifier: ^5.5.3
         version: 5.5.3
+      '@types/pidusage':
+        specifier: ^2.0.5
+        version: 2.0.5
       '@types/shell-quote':
         specifier: ^1.7.5
         version: 1.7.5
@@ -1162,6 +1165,9 @@ packages:
 
   '@types/papaparse@5.5.3':
     resolution: {integrity: sha512-sIPjMQNgLRk4ZaZHRDv89N9h3017DEVqSLqwjbkvh5Jdv+hgotdaT2U/wRSDbNCqWKOFm8pPWYPBJe3UaxV2mQ==}
+
+  '@types/pidusage@2.0.5':
+    resolution: {integrity: sha512-MIiyZI4/MK9UGUXWt0jJcCZhVw7YdhBuTOuqP/BjuLDLZ2PmmViMIQgZiWxtaMicQfAz/kMrZ5T7PKxFSkTeUA==}
 
   '@types/shell-quote@1.7.5':
     resolution: {integrity: sha512-+UE8GAGRPbJVQDdxi16dgadcBfQ+KG2vgZhV1+3A1XmHbmwcdwhCUwIdy+d3pAGrbvgRoVSjeI9vOWyq376Yzw==}
@@ -3694,6 +3700,8 @@ snapshots:
   '@types/papaparse@5.5.3':
     dependencies:
       '@types/node': 24.19.5
+
+  '@types/pidusage@2.0.5': {}
 
   '@types/shell-quote@1.7.5': {}
 
