@@ -1,4 +1,10 @@
-import type { ServiceKey } from '@tidegate/shared/protocol';
+import type {
+  AutoscalerMessage,
+  Hello,
+  ServiceKey,
+  SourceMessage,
+  TimeRequest,
+} from '@tidegate/shared/protocol';
 import type { MetricName, Origins, Settings } from '@tidegate/shared/settings';
 import type { Decision, Reading } from '../scaling/types.ts';
 
@@ -98,4 +104,30 @@ export interface BackendPort {
     event: Event,
     listener: (...args: EngineEvents[Event]) => void,
   ): unknown;
+}
+
+/** The way back to a connected source. */
+export interface Link {
+  /** Where the connection came from. */
+  readonly address: string;
+  send(message: AutoscalerMessage): void;
+  close(): void;
+}
+
+export type SessionMessage = Exclude<SourceMessage, Hello | TimeRequest>;
+export type SessionRefusal = 'duplicate' | 'out-of-time' | 'forbidden';
+
+export interface Session {
+  /** The oldest second that is worth sending again. */
+  readonly resendFromSecond: number;
+  /** Returns why the message, or a part of it, was not counted. */
+  receive(message: SessionMessage): SessionRefusal | undefined;
+  /** `bySource` is false if we dropped the connection, so that the source may still be at work. */
+  end(bySource: boolean): void;
+}
+
+/** The engine as the report intake sees it. */
+export interface SourcePort {
+  /** A second connection from the same source replaces the first. */
+  connect(identity: Identity, peerPort: number, link: Link): Session;
 }

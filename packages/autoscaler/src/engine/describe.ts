@@ -1,0 +1,86 @@
+// The engine's state as the API shows it.
+import { CATALOGUE, formatSetting, metricTargets } from '@tidegate/shared/settings';
+import type { PodView, ServiceDetail, ServiceSummary } from '../api/views.ts';
+import type { Service } from './service.ts';
+
+export function summarize(services: readonly Service[]): ServiceSummary[] {
+  const wanted = wantedByWorkload(services);
+  return services.toSorted((a, b) => (a.key < b.key ? -1 : 1)).map((service) => summaryOf(service, wanted));
+}
+
+export function describe(service: Service, all: readonly Service[], nowMs: number): ServiceDetail {
+  const { settings, origins, pods } = service.spec;
+  return {
+    ...summaryOf(service, wantedByWorkload(all)),
+    nowMs,
+    decision: service.decision ?? null,
+    decisions: service.history.changes,
+    pods: pods.map(({ id, name, phase, hasSidecar }): PodView => {
+      const load = service.shareOf(id);
+      const measured = { concurrency: load?.concurrency ?? null, rps: load?.arrivals ?? null };
+      return { name, phase, hasSidecar, reporting: load !== undefined, ...measured };
+    }),
+    settings: [...CATALOGUE.values()].map((entry) => ({
+      name: entry.name,
+      value: formatSetting(entry, settings),
+      origin: origins[entry.name] ?? 'default',
+    })),
+  };
+}
+
+/** A workload behind several Services gets the largest of their counts, and that counts as applied for all. */
+function wantedByWorkload(services: readonly Service[]): Map<string, number> {
+  const wanted = new Map<string, number>();
+  for (const service of services) {
+    const { paused, dryRun } = service.spec.settings;
+    if (paused || dryRun) continue;
+    const workload = workloadOf(service);
+    wanted.set(workload, Math.max(wanted.get(workload) ?? 0, service.decision?.desired ?? 0));
+  }
+  return wanted;
+}
+
+function workloadOf({ spec }: Service): string {
+  return `${spec.namespace}/${spec.workload}`;
+}
+
+function summaryOf(service: Service, wanted: ReadonlyMap<string, number>): ServiceSummary {
+  const { decision, spec } = service;
+  const { name, namespace, workload, replicas, settings, warnings } = spec;
+  const { ready, starting } = service.roster.counts(replicas);
+  const blindness = service.blindness();
+  const load = service.knownLoad();
+  const isOutvoted = !settings.dryRun && wanted.get(workloadOf(service)) === replicas;
+  return {
+    name,
+    namespace,
+    workload,
+    policy: settings.policy,
+    metric: decision?.metric ?? settings.metric,
+    mode: decision?.mode ?? 'stable',
+    desired: decision?.desired ?? replicas,
+    ready,
+    starting,
+    replicas,
+    stable: decision?.stable ?? null,
+    panic: decision?.panic ?? null,
+    target: decision?.target ?? metricTargets(settings)[0]?.target ?? 0,
+    concurrency: load?.concurrency ?? null,
+    queued: load?.queued ?? null,
+    rps: load?.arrivals ?? null,
+    rule: decision?.rule ?? 'unknown-load',
+    reason:
+      decision?.reason ??
+      (workload === null ? 'There is no workload to scale.' : 'Waiting for the first reports.'),
+    fresh: decision !== undefined && (decision.desired === replicas || isOutvoted),
+    paused: settings.paused,
+    dryRun: settings.dryRun,
+    warnings:
+      blindness === undefined || warnings.some(({ message }) => message.includes(blindness))
+        ? [...warnings]
+        : [
+            ...warnings,
+            { code: 'unknown-load', message: `The load is unknown, so nothing scales down: ${blindness}` },
+          ],
+  };
+}

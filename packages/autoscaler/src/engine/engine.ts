@@ -1,0 +1,271 @@
+import { EventEmitter } from 'node:events';
+import type { Cancel, Clock } from '@tidegate/shared/clock';
+import type { Logger } from '@tidegate/shared/log';
+import type { Registry } from '@tidegate/shared/metrics';
+import {
+  HISTORY_SECONDS,
+  type Report,
+  type ServiceKey,
+  serviceKey,
+  type Surge,
+} from '@tidegate/shared/protocol';
+import type { ServiceDetail, ServiceSummary, Timeline } from '../api/views.ts';
+import type { Decision } from '../scaling/types.ts';
+import { describe, summarize } from './describe.ts';
+import { Directory } from './directory.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { askInFlight } from './in-flight.ts';
+import { CLOSE_DEADLINE_MS } from './ledger.ts';
+import { createEngineMetrics, type EngineMetrics } from './metrics.ts';
+import { rebalance } from './rebalance.ts';
+import { Service } from './service.ts';
+import { FUTURE_SECONDS, type Source } from './source.ts';
+import { Sources } from './sources.ts';
+import type {
+  Activator,
+  BackendPort,
+  EngineEvents,
+  Identity,
+  Link,
+  RouteState,
+  ServiceSpec,
+  Session,
+  SessionMessage,
+  SessionRefusal,
+  Signals,
+  SourcePort,
+} from './types.ts';
+
+export interface EngineOptions {
+  clock: Clock;
+  log: Logger;
+  registry: Registry;
+  /** Hand-over credentials are derived from it, so it must be the same after a restart. */
+  secret: string;
+  signals?: Signals;
+}
+
+/** The live loop: back ends declare Services, sources report, and decisions come out. */
+export class Engine extends EventEmitter<EngineEvents> implements BackendPort, SourcePort {
+  readonly #clock: Clock;
+  readonly #log: Logger;
+  readonly #signals: Signals | undefined;
+  readonly #directory = new Directory();
+  readonly #sources = new Sources();
+  readonly #dispatcher: Dispatcher;
+  readonly #metrics: EngineMetrics;
+  #cancelTick: Cancel | undefined;
+  #lastTickMs = 0;
+  /** No Service has a ledger for the seconds before this one. */
+  #firstSecond: number | undefined;
+
+  constructor({ clock, log, registry, secret, signals }: EngineOptions) {
+    super();
+    this.#clock = clock;
+    this.#log = log;
+    this.#signals = signals;
+    this.#dispatcher = new Dispatcher(this.#directory, this.#sources, secret, clock);
+    this.#metrics = createEngineMetrics(registry, this.#directory, this.#sources);
+  }
+
+  start(): void {
+    if (!this.#cancelTick) this.#tick();
+  }
+
+  stop(): void {
+    this.#cancelTick?.();
+    this.#dispatcher.stop();
+    for (const { key } of this.#directory.all()) this.#signals?.untrack(key);
+  }
+
+  declare(spec: ServiceSpec): void {
+    const nowMs = this.#clock.now();
+    this.#firstSecond ??= Math.floor(nowMs / 1000);
+    const known = this.#directory.get(serviceKey(spec));
+    const formerPods = known?.spec.pods ?? [];
+    known?.update(spec, nowMs);
+    const service = known ?? new Service(spec, this.#sources, nowMs);
+    this.#directory.put(service, formerPods);
+    this.#dispatcher.serviceChanged(service.key, [...formerPods, ...spec.pods]);
+    this.#signals?.track(spec, (metric, reading) => {
+      this.#directory
+        .get(service.key)
+        ?.scaler.recordReading(metric, Math.floor(this.#clock.now() / 1000), reading);
+    });
+  }
+
+  forget(key: ServiceKey): void {
+    const service = this.#directory.get(key);
+    if (!service) return;
+    this.#directory.remove(service);
+    this.#dispatcher.serviceChanged(key, service.spec.pods);
+    this.#signals?.untrack(key);
+  }
+
+  setActivators(activators: readonly Activator[]): void {
+    if (!this.#sources.setActivators(activators, Math.floor(this.#clock.now() / 1000))) return;
+    this.#activatorsChanged();
+    for (const { key } of this.#directory.all()) this.emit('route', key);
+  }
+
+  markSynced(): void {
+    this.#dispatcher.markSynced();
+  }
+
+  decision(key: ServiceKey): Decision | undefined {
+    return this.#directory.get(key)?.decision;
+  }
+
+  routeState(key: ServiceKey): RouteState {
+    return this.#dispatcher.routeState(key);
+  }
+
+  inFlight(key: ServiceKey): Promise<Map<string, number | null>> {
+    return askInFlight(this.#directory.get(key)?.spec.pods ?? [], this.#sources, this.#clock);
+  }
+
+  summaries(): ServiceSummary[] {
+    return summarize([...this.#directory.all()]);
+  }
+
+  detail(key: ServiceKey): ServiceDetail | undefined {
+    const service = this.#directory.get(key);
+    return service && describe(service, [...this.#directory.all()], this.#clock.now());
+  }
+
+  timeline(key: ServiceKey, fromSecond?: number): Timeline | undefined {
+    return this.#directory.get(key)?.history.timeline(fromSecond);
+  }
+
+  recording(key: ServiceKey): object | undefined {
+    return this.#directory.get(key)?.scaler.recording(key);
+  }
+
+  connect(identity: Identity, peerPort: number, link: Link): Session {
+    const source = this.#sources.obtain(identity);
+    source.attach(link, peerPort);
+    this.#dispatcher.routes.forgetActivator(identity.id);
+    this.#sourceChanged(source);
+    const firstSecond = this.#firstSecond ?? Math.floor(this.#clock.now() / 1000);
+    return {
+      resendFromSecond: Math.max(firstSecond, source.newestReportedSecond() + 1),
+      receive: (message) => (source.link === link ? this.#receive(source, message) : undefined),
+      end: (bySource) => {
+        if (source.link !== link) return;
+        source.detach(bySource, this.#clock.now());
+        this.#dispatcher.routes.forgetActivator(identity.id);
+        this.#sourceChanged(source);
+      },
+    };
+  }
+
+  #receive(source: Source, message: SessionMessage): SessionRefusal | undefined {
+    switch (message.type) {
+      case 'report':
+        return this.#takeReport(source, message);
+      case 'surge':
+        return this.#takeSurge(source, message);
+      case 'wake':
+        this.#wake(message.service);
+        break;
+      case 'status':
+        if (source.takeStatus(message)) this.#sourceChanged(source);
+        break;
+      case 'routes-applied':
+        for (const key of this.#dispatcher.routes.confirm(source.identity.id, message))
+          this.emit('route', key);
+    }
+    return undefined;
+  }
+
+  #takeReport(source: Source, report: Report): SessionRefusal | undefined {
+    const { role, id } = source.identity;
+    const ageSeconds = Math.floor(this.#clock.now() / 1000) - report.second;
+    if (ageSeconds < -FUTURE_SECONDS || ageSeconds > HISTORY_SECONDS) return 'out-of-time';
+    if (role === 'sidecar' && !Object.keys(report.loads).every((key) => /^\d+$/.test(key)))
+      return 'forbidden';
+    if (source.hasReported(report.second)) return 'duplicate';
+    source.markReported(report.second);
+    for (const service of role === 'sidecar' ? this.#directory.ofPod(id) : this.#directory.all()) {
+      if (role === 'sidecar') service.addSidecarReport(id, report);
+      else service.addActivatorReport(id, report);
+      this.#advance(service);
+    }
+    return undefined;
+  }
+
+  #takeSurge({ identity: { role, id } }: Source, surge: Surge): SessionRefusal | undefined {
+    const services =
+      role === 'activator'
+        ? [this.#directory.get(surge.key)]
+        : this.#directory.ofPod(id).filter(({ roster }) => roster.get(id)?.reportKeys.includes(surge.key));
+    for (const service of services)
+      if (service?.addSurge(id, surge, this.#clock.now())) this.#decide(service);
+    return services.length > 0 ? undefined : 'forbidden';
+  }
+
+  #wake(key: ServiceKey): void {
+    const service = this.#directory.get(key);
+    if (!service) return;
+    service.scaler.wake(this.#clock.now());
+    this.#decide(service);
+  }
+
+  #sourceChanged(source: Source): void {
+    const { identity, link } = source;
+    if (identity.role === 'activator') this.#activatorsChanged();
+    for (const service of this.#directory.ofPod(identity.id)) {
+      service.sourcesChanged(this.#clock.now());
+      this.#dispatcher.serviceChanged(service.key, [identity]);
+    }
+    this.emit('source', identity, { connected: link !== undefined, ready: source.isServing });
+  }
+
+  #activatorsChanged(): void {
+    for (const service of this.#directory.all()) service.sourcesChanged(this.#clock.now());
+    this.#dispatcher.activatorsChanged();
+  }
+
+  /** Runs as each second ends, and again at its deadline. */
+  #tick(): void {
+    const nowMs = this.#clock.now();
+    const intoSecondMs = nowMs % 1000;
+    const nextMs = intoSecondMs < CLOSE_DEADLINE_MS ? CLOSE_DEADLINE_MS : 1000;
+    this.#cancelTick = this.#clock.after(nextMs - intoSecondMs, () => this.#tick());
+    if (nowMs < this.#lastTickMs - FUTURE_SECONDS * 1000) this.#startOver(nowMs);
+    this.#lastTickMs = nowMs;
+    for (const service of this.#directory.all()) this.#advance(service);
+    if (nextMs === 1000) this.#sources.prune(nowMs, (id) => this.#directory.ofPod(id).length > 0);
+  }
+
+  /** Windows that lie in the future would stop all decisions until the clock caught up. */
+  #startOver(nowMs: number): void {
+    this.#log.warn({ byMs: this.#lastTickMs - nowMs }, 'the clock was set back; measuring starts over');
+    this.#firstSecond = Math.floor(nowMs / 1000);
+    this.#sources.startOver(this.#firstSecond);
+    for (const { spec } of this.#directory.all()) {
+      this.#directory.put(new Service({ ...spec, isNew: false }, this.#sources, nowMs), spec.pods);
+    }
+  }
+
+  #advance(service: Service): void {
+    const closedSecond = service.closeSeconds(this.#clock.now());
+    if (closedSecond === undefined) return;
+    this.#decide(service);
+    this.#metrics.decided(this.#clock.now() / 1000 - (closedSecond + 1));
+    this.#metrics.rebalanced(rebalance(service, this.#sources));
+  }
+
+  #decide(service: Service): void {
+    if (service.spec.workload === null) return;
+    const { key, scaler, history, spec } = service;
+    const surgeAbove = scaler.surgeAbove();
+    const decision = service.decide(this.#clock.now());
+    if (history.addDecision(decision)) {
+      const { desired, mode, rule, reason } = decision;
+      this.#log.debug({ service: key, desired, mode, rule }, reason);
+    }
+    if (scaler.surgeAbove() !== surgeAbove) this.#dispatcher.serviceChanged(key, spec.pods);
+    this.emit('decision', key, decision);
+  }
+}

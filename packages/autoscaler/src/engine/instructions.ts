@@ -1,0 +1,100 @@
+// What sidecars and activators are told, as pure functions of the Services and sources.
+import { createHmac } from 'node:crypto';
+import type {
+  Address,
+  Endpoint,
+  Route,
+  ServiceKey,
+  SidecarConfig,
+  SidecarPort,
+} from '@tidegate/shared/protocol';
+import type { Settings } from '@tidegate/shared/settings';
+import type { Service } from './service.ts';
+import type { Source } from './source.ts';
+import type { Sources } from './sources.ts';
+import type { Pod } from './types.ts';
+
+/** The same from every leader, so that hand-overs go on while one replaces another. */
+function credentialFor(secret: string, service: ServiceKey): string {
+  return createHmac('sha256', secret).update(service).digest('base64url');
+}
+
+export function routeFor(service: Service, sources: Sources, secret: string): Route {
+  const { settings, pods, activatorPorts, activatorInPath } = service.spec;
+  return {
+    service: service.key,
+    credential: credentialFor(secret, service.key),
+    listenPorts: activatorPorts,
+    endpoints: pods.flatMap((pod) => endpointFor(pod, sources.get(pod.id)) ?? []),
+    inPath: activatorInPath,
+    containerConcurrency: settings.containerConcurrency,
+    queueDepth: settings.queueDepth,
+    queueTimeoutMs: settings.queueTimeoutMs,
+    requestTimeoutMs: settings.requestTimeoutMs,
+    healthCheckPaths: settings.healthCheckPaths,
+    wakeTimeoutMs: settings.wakeTimeoutMs,
+    maxHeldRequests: settings.maxHeldRequests,
+    surgeAbove: service.scaler.surgeAbove(),
+  };
+}
+
+function endpointFor(pod: Pod, sidecar: Source | undefined): Endpoint | undefined {
+  const host = pod.address ?? sidecar?.address;
+  if (!host || pod.phase === 'draining') return undefined;
+  const endpoint = { pod: pod.id, host, appPorts: pod.appPorts };
+  if (!pod.hasSidecar) return pod.phase === 'ready' ? endpoint : undefined;
+  if (!sidecar?.ready || sidecar.draining) return undefined;
+  // A connected sidecar knows that its app is ready well before the kubelet does.
+  const isReady = pod.phase === 'ready' || (sidecar.link !== undefined && !pod.waitForPhase);
+  return isReady ? { ...endpoint, relayPort: sidecar.peerPort } : undefined;
+}
+
+export function handOverAddresses(sources: Sources): Address[] {
+  return sources.liveActivators().flatMap(({ id, address, ready }) => {
+    const source = sources.get(id);
+    return ready && source?.link && !source.draining
+      ? { host: address ?? source.address, port: source.peerPort }
+      : [];
+  });
+}
+
+/** Where several Services select one pod, it keeps the lowest limit and the most patient waits. */
+export function configFor(
+  podId: string,
+  services: readonly Service[],
+  activators: Address[],
+  secret: string,
+): SidecarConfig {
+  const ports: Record<string, SidecarPort> = {};
+  for (const { key, roster, spec } of services.toSorted((a, b) => (a.key < b.key ? -1 : 1))) {
+    const { healthCheckPaths } = spec.settings;
+    for (const [servicePort, appPort] of Object.entries(roster.get(podId)?.pod.appPorts ?? {})) {
+      ports[appPort] ??= {
+        service: key,
+        servicePort,
+        credential: credentialFor(secret, key),
+        healthCheckPaths,
+      };
+    }
+  }
+  const all = (read: (settings: Settings) => number): number[] =>
+    services.map(({ spec }) => read(spec.settings));
+  const timeoutsMs = all((settings) => settings.requestTimeoutMs);
+  return {
+    type: 'config',
+    ports,
+    activators,
+    containerConcurrency: lowestSet(all((settings) => settings.containerConcurrency)) ?? 0,
+    queueDepth: Math.max(...all((settings) => settings.queueDepth)),
+    queueTimeoutMs: Math.max(...all((settings) => settings.queueTimeoutMs)),
+    requestTimeoutMs: timeoutsMs.includes(0) ? 0 : Math.max(...timeoutsMs),
+    drainQuietPeriodMs: Math.max(...all((settings) => settings.drainQuietPeriodMs)),
+    drainTimeoutMs: Math.max(...all((settings) => settings.drainTimeoutMs)),
+    surgeAbove: lowestSet(services.map(({ scaler }) => scaler.surgeAbove() ?? 0)),
+  };
+}
+
+function lowestSet(values: readonly number[]): number | undefined {
+  const set = values.filter((value) => value > 0);
+  return set.length > 0 ? Math.min(...set) : undefined;
+}

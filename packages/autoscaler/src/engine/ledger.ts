@@ -1,0 +1,100 @@
+import { addLoad, emptyLoad, type Load } from '@tidegate/shared/load';
+import { HISTORY_SECONDS } from '@tidegate/shared/protocol';
+import type { Sample } from '../scaling/types.ts';
+
+/** How long after its end a second waits for a connected source. */
+export const CLOSE_DEADLINE_MS = 700;
+
+/** A source from which a Service expects reports. */
+export interface Expected {
+  readonly id: string;
+  readonly fromSecond: number;
+  /** A source that cannot report just now is missing, but not worth waiting for. */
+  readonly isConnected: boolean;
+  hasReported(second: number): boolean;
+}
+
+interface Entry {
+  load: Load;
+  /** Set when the second closes. */
+  missing?: string[];
+  /** No source was there to see the second, so its zero says nothing. */
+  unwitnessed?: boolean;
+}
+
+/** Adds up one Service's reports, and gives out a second only when it is whole or its deadline has passed. */
+export class Ledger {
+  readonly #entries = new Map<number, Entry>();
+  #nextSecond: number;
+  #expected: readonly Expected[] = [];
+  /** Sources before this index owe nothing for `#nextSecond`, which keeps a second's cost linear in the pods. */
+  #cursor = 0;
+
+  constructor(firstSecond: number) {
+    this.#nextSecond = firstSecond;
+  }
+
+  expect(sources: readonly Expected[]): void {
+    this.#expected = sources;
+    this.#cursor = 0;
+  }
+
+  /** Takes a source's only report for `second`. If that second was closed already, returns it amended. */
+  add(sourceId: string, second: number, load: Readonly<Load> | undefined): Sample | undefined {
+    if (second >= this.#nextSecond) {
+      if (load) addLoad(this.#entry(second).load, load);
+      return undefined;
+    }
+    const entry = this.#entries.get(second);
+    if (!entry || !(load || entry.missing?.includes(sourceId))) return undefined;
+    if (load) addLoad(entry.load, load);
+    entry.missing = entry.missing?.filter((id) => id !== sourceId);
+    return toSample(second, entry);
+  }
+
+  /** The next second, if it can close by `nowMs`. */
+  closeNext(nowMs: number): Sample | undefined {
+    const oldestSecond = Math.floor(nowMs / 1000) - HISTORY_SECONDS;
+    if (this.#nextSecond < oldestSecond) this.#skipTo(oldestSecond);
+    const second = this.#nextSecond;
+    const sinceEndMs = nowMs - (second + 1) * 1000;
+    if (sinceEndMs < 0 || (sinceEndMs < CLOSE_DEADLINE_MS && this.#isWaiting(second))) return undefined;
+
+    const due = this.#expected.filter((source) => source.fromSecond <= second);
+    const entry = this.#entry(second);
+    entry.missing = due.filter((source) => !source.hasReported(second)).map((source) => source.id);
+    entry.unwitnessed = due.length === 0;
+    this.#entries.delete(second - HISTORY_SECONDS);
+    this.#nextSecond++;
+    this.#cursor = 0;
+    return toSample(second, entry);
+  }
+
+  /** The sources that still owe a report for the last closed second. */
+  missing(): readonly string[] {
+    return this.#entries.get(this.#nextSecond - 1)?.missing ?? [];
+  }
+
+  #isWaiting(second: number): boolean {
+    for (let source; (source = this.#expected[this.#cursor]); this.#cursor++) {
+      if (source.isConnected && source.fromSecond <= second && !source.hasReported(second)) return true;
+    }
+    return false;
+  }
+
+  #skipTo(second: number): void {
+    for (const old of this.#entries.keys()) if (old < second) this.#entries.delete(old);
+    this.#nextSecond = second;
+    this.#cursor = 0;
+  }
+
+  #entry(second: number): Entry {
+    let entry = this.#entries.get(second);
+    if (!entry) this.#entries.set(second, (entry = { load: emptyLoad() }));
+    return entry;
+  }
+}
+
+function toSample(second: number, { load, missing, unwitnessed }: Entry): Sample {
+  return { second, load: { ...load }, complete: !unwitnessed && missing?.length === 0 };
+}

@@ -1,0 +1,98 @@
+import { Counter, Gauge, Histogram, type Registry } from '@tidegate/shared/metrics';
+import type { Directory } from './directory.ts';
+import type { Service } from './service.ts';
+import type { Sources } from './sources.ts';
+
+type Reader = [name: string, help: string, read: (service: Service) => number | null | undefined];
+
+const GAUGES: Reader[] = [
+  ['desired_pods', 'The latest decision.', ({ decision }) => decision?.desired],
+  ['requested_pods', 'The count that the workload is set to.', ({ spec }) => spec.replicas],
+  ['ready_pods', 'Pods that are ready.', ({ roster }) => roster.counts(0).ready],
+  ['max_pods', 'The max-scale setting, if there is one.', ({ spec }) => spec.settings.maxScale || undefined],
+  ['stable_average', 'The deciding metric over the stable window.', ({ decision }) => decision?.stable],
+  ['panic_average', 'The deciding metric over the panic window.', ({ decision }) => decision?.panic],
+  ['target', 'The target of the deciding metric for one pod.', ({ decision }) => decision?.target],
+  ['panic_mode', '1 in panic mode.', ({ decision }) => decision && Number(decision.mode === 'panic')],
+  ['concurrency', 'Requests in flight in the last second.', (service) => service.knownLoad()?.concurrency],
+  ['queued_requests', 'Requests that waited in the last second.', (service) => service.knownLoad()?.queued],
+  ['load_unknown', '1 while a source or signal is silent.', (service) => Number(isUnknown(service))],
+  ['warnings', 'Problems that need attention.', ({ spec }) => spec.warnings.length],
+  [
+    'applying',
+    '0 if paused or in a dry run.',
+    ({ spec }) => Number(!spec.settings.paused && !spec.settings.dryRun),
+  ],
+];
+
+const COUNTERS: Reader[] = [
+  ['requests_total', 'Requests that arrived.', ({ totals }) => totals.requests],
+  [
+    'rejections_total',
+    'Requests refused for a full queue or a long wait.',
+    ({ totals }) => totals.rejections,
+  ],
+  [
+    'wait_seconds_total',
+    'Time that requests waited for a slot or a pod.',
+    ({ totals }) => totals.waitSeconds,
+  ],
+];
+
+export interface EngineMetrics {
+  decided(secondsAfterEnd: number): void;
+  rebalanced(sidecars: number): void;
+}
+
+/** Series for a Service are made at each scrape, so they go when it goes, and an unknown value has none. */
+export function createEngineMetrics(
+  registry: Registry,
+  directory: Directory,
+  sources: Sources,
+): EngineMetrics {
+  const registers = [registry];
+  const perService = ([name, help, read]: Reader) => ({
+    name: `tidegate_service_${name}`,
+    help,
+    labelNames: ['namespace', 'service'],
+    registers,
+    collect(this: Gauge | Counter): void {
+      this.reset();
+      for (const service of directory.all()) {
+        const value = read(service);
+        if (typeof value === 'number')
+          this.inc({ namespace: service.spec.namespace, service: service.spec.name }, value);
+      }
+    },
+  });
+  for (const reader of GAUGES) new Gauge(perService(reader));
+  for (const reader of COUNTERS) new Counter(perService(reader));
+
+  new Gauge({
+    name: 'tidegate_connected_sources',
+    help: 'Sidecars and activators that are connected.',
+    labelNames: ['role'],
+    registers,
+    collect(): void {
+      for (const role of ['sidecar', 'activator']) this.set({ role }, 0);
+      for (const { link, identity } of sources.all()) if (link) this.inc({ role: identity.role });
+    },
+  });
+  const delay = new Histogram({
+    name: 'tidegate_decision_delay_seconds',
+    help: 'Time from the end of a second to the decision that read it, the wait for reports included.',
+    buckets: [0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2.5],
+    registers,
+  });
+  const rebalances = new Counter({
+    name: 'tidegate_rebalances_total',
+    help: 'Times that a sidecar was asked to close some of its connections.',
+    registers,
+  });
+  return { decided: (seconds) => delay.observe(seconds), rebalanced: (sidecars) => rebalances.inc(sidecars) };
+}
+
+function isUnknown(service: Service): boolean {
+  const metrics = service.decision?.metrics ?? [];
+  return service.blindness() !== undefined || metrics.some(({ unknown }) => unknown !== undefined);
+}

@@ -1,0 +1,158 @@
+import { addLoad, emptyLoad, type Load } from '@tidegate/shared/load';
+import { type Report, type ServiceKey, serviceKey, type Surge } from '@tidegate/shared/protocol';
+import { Scaler } from '../scaling/scaler.ts';
+import type { Decision, Sample } from '../scaling/types.ts';
+import { History } from './history.ts';
+import { Ledger } from './ledger.ts';
+import { Roster } from './roster.ts';
+import type { Sources } from './sources.ts';
+import type { ServiceSpec } from './types.ts';
+
+/** A source's load for this Service in its newest report. */
+interface Share {
+  second: number;
+  load: Load;
+}
+
+/** One Service's way from reports to decisions. It does no I/O and reads no clock. */
+export class Service {
+  readonly key: ServiceKey;
+  readonly scaler: Scaler;
+  readonly roster = new Roster();
+  readonly history = new History();
+  readonly totals = { requests: 0, rejections: 0, waitSeconds: 0 };
+  spec: ServiceSpec;
+  decision: Decision | undefined;
+  readonly #sources: Sources;
+  readonly #ledger: Ledger;
+  readonly #shares = new Map<string, Share>();
+  /** By source and report key, since the last closed second. */
+  readonly #surges = new Map<string, Map<string, Surge>>();
+  #latest: Sample | undefined;
+  /** The second since which the ledger's expected sources are out of date. */
+  #staleSinceSecond: number | undefined;
+
+  constructor(spec: ServiceSpec, sources: Sources, nowMs: number) {
+    this.key = serviceKey(spec);
+    this.spec = spec;
+    this.scaler = new Scaler(spec.settings, { nowMs, isNew: spec.isNew });
+    this.#sources = sources;
+    this.#ledger = new Ledger(Math.floor(nowMs / 1000));
+    this.roster.update(spec.pods, nowMs);
+    this.sourcesChanged(nowMs);
+  }
+
+  /** False for a worker, which has no ports and no sidecars. */
+  get takesRequests(): boolean {
+    return Object.keys(this.spec.activatorPorts).length > 0;
+  }
+
+  update(spec: ServiceSpec, nowMs: number): void {
+    if (spec.settings !== this.spec.settings) this.scaler.configure(spec.settings);
+    this.spec = spec;
+    for (const startMs of this.roster.update(spec.pods, nowMs)) this.scaler.podStarted(startMs);
+    this.sourcesChanged(nowMs);
+  }
+
+  sourcesChanged(nowMs: number): void {
+    this.#staleSinceSecond ??= Math.floor(nowMs / 1000);
+  }
+
+  addSidecarReport(podId: string, { second, loads }: Report): void {
+    const load = emptyLoad();
+    for (const key of this.roster.get(podId)?.reportKeys ?? []) if (loads[key]) addLoad(load, loads[key]);
+    this.#add(podId, second, load);
+  }
+
+  addActivatorReport(id: string, { second, loads }: Report): void {
+    this.#add(id, second, loads[this.key]);
+  }
+
+  /** Returns whether to decide at once. */
+  addSurge(sourceId: string, surge: Surge, nowMs: number): boolean {
+    this.#surges.set(
+      sourceId,
+      (this.#surges.get(sourceId) ?? new Map<string, Surge>()).set(surge.key, surge),
+    );
+    // Sources that did not surge are taken to be where they were in the last second.
+    let inFlight = this.#latest?.load.concurrency ?? 0;
+    let waiting = this.#latest?.load.queued ?? 0;
+    for (const [id, surges] of this.#surges) {
+      inFlight -= this.shareOf(id)?.concurrency ?? 0;
+      waiting -= this.shareOf(id)?.queued ?? 0;
+      for (const one of surges.values()) {
+        inFlight += one.inFlight;
+        waiting += one.waiting;
+      }
+    }
+    return this.scaler.surge(nowMs, { inFlight: Math.max(0, inFlight), waiting: Math.max(0, waiting) });
+  }
+
+  /** Closes the seconds that can close, and returns the last of them. */
+  closeSeconds(nowMs: number): number | undefined {
+    if (this.#staleSinceSecond !== undefined) this.#renewExpectations(this.#staleSinceSecond);
+    let closed: number | undefined;
+    for (let sample; (sample = this.#ledger.closeNext(nowMs)); closed = sample.second) this.#record(sample);
+    if (closed !== undefined) this.#forgetOldShares();
+    return closed;
+  }
+
+  decide(nowMs: number): Decision {
+    const pods = this.roster.counts(this.spec.replicas);
+    return (this.decision = this.scaler.decide({ nowMs, pods, blind: this.spec.blind }));
+  }
+
+  /** Why the request load is unknown, if it is. */
+  blindness(): string | undefined {
+    if (this.spec.blind !== undefined || !this.takesRequests) return this.spec.blind;
+    const missing = this.#ledger.missing();
+    if (missing.length === 0) return undefined;
+    const names = missing.slice(0, 3).map((id) => this.roster.get(id)?.pod.name ?? 'an activator');
+    const more = missing.length > names.length ? ` and ${missing.length - names.length} more` : '';
+    return `no report from ${[...new Set(names)].join(', ')}${more}`;
+  }
+
+  /** The load in the last closed second, if all of it is known. */
+  knownLoad(): Load | undefined {
+    return this.#latest?.complete && this.spec.blind === undefined ? this.#latest.load : undefined;
+  }
+
+  /** A source's load in or since the last closed second. */
+  shareOf(sourceId: string): Load | undefined {
+    return this.#shares.get(sourceId)?.load;
+  }
+
+  #add(sourceId: string, second: number, load: Load | undefined): void {
+    if (load) {
+      this.totals.requests += load.arrivals;
+      this.totals.rejections += load.rejections;
+      this.totals.waitSeconds += load.waitSeconds;
+      if (second >= (this.#shares.get(sourceId)?.second ?? 0)) this.#shares.set(sourceId, { second, load });
+    }
+    const amended = this.#ledger.add(sourceId, second, load);
+    if (amended) this.#record(amended);
+  }
+
+  #record(sample: Sample): void {
+    if (!this.takesRequests) return;
+    if (sample.second >= (this.#latest?.second ?? 0)) this.#latest = sample;
+    this.scaler.record(sample);
+    this.history.addSample(sample);
+  }
+
+  #forgetOldShares(): void {
+    this.#surges.clear();
+    const newest = this.#latest?.second ?? Infinity;
+    for (const [id, share] of this.#shares) if (share.second < newest) this.#shares.delete(id);
+  }
+
+  #renewExpectations(changeSecond: number): void {
+    this.#staleSinceSecond = undefined;
+    if (!this.takesRequests) return this.#ledger.expect([]);
+    const sources = this.#sources;
+    const activators = sources
+      .liveActivators()
+      .flatMap(({ id, fromSecond }) => sources.expectation(id, fromSecond) ?? []);
+    this.#ledger.expect([...this.roster.expected(sources, changeSecond), ...activators]);
+  }
+}

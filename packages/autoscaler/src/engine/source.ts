@@ -1,0 +1,79 @@
+import type { Cancel } from '@tidegate/shared/clock';
+import { HISTORY_SECONDS, type Status } from '@tidegate/shared/protocol';
+import type { Identity, Link } from './types.ts';
+
+/** How far ahead of our clock a report may be. Sources follow our clock, so more than this is a fault. */
+export const FUTURE_SECONDS = 3;
+const REMEMBERED_SECONDS = HISTORY_SECONDS + FUTURE_SECONDS + 1;
+
+/** A sidecar or activator. It outlives its connections, so that resent history counts once. */
+export class Source {
+  readonly identity: Identity;
+  link: Link | undefined;
+  address = '';
+  peerPort = 0;
+  ready = false;
+  draining = false;
+  /** It drained and hung up, so no more reports will come. */
+  finished = false;
+  leftAtMs = 0;
+  readonly #reported = new Float64Array(REMEMBERED_SECONDS).fill(-1);
+  #statusListeners: Set<(status: Status) => void> | undefined;
+
+  constructor(identity: Identity) {
+    this.identity = identity;
+  }
+
+  /** Connected, and its app takes requests. */
+  get isServing(): boolean {
+    return this.link !== undefined && this.ready && !this.draining;
+  }
+
+  attach(link: Link, peerPort: number): void {
+    const former = this.link;
+    this.link = link;
+    this.address = link.address;
+    this.peerPort = peerPort;
+    this.finished = false;
+    former?.close();
+  }
+
+  detach(bySource: boolean, nowMs: number): void {
+    this.link = undefined;
+    this.finished = bySource && this.draining;
+    this.leftAtMs = nowMs;
+  }
+
+  hasReported(second: number): boolean {
+    return this.#reported[second % REMEMBERED_SECONDS] === second;
+  }
+
+  markReported(second: number): void {
+    this.#reported[second % REMEMBERED_SECONDS] = second;
+  }
+
+  newestReportedSecond(): number {
+    return Math.max(...this.#reported);
+  }
+
+  forgetReports(): void {
+    this.#reported.fill(-1);
+  }
+
+  /** Returns how to stop waiting for the answer. */
+  askStatus(listener: (status: Status) => void): Cancel {
+    (this.#statusListeners ??= new Set()).add(listener);
+    this.link?.send({ type: 'ask-status' });
+    return () => void this.#statusListeners?.delete(listener);
+  }
+
+  /** Returns whether readiness or draining changed. */
+  takeStatus(status: Status): boolean {
+    const changed = status.ready !== this.ready || status.draining !== this.draining;
+    this.ready = status.ready;
+    this.draining = status.draining;
+    this.#statusListeners?.forEach((listener) => listener(status));
+    this.#statusListeners = undefined;
+    return changed;
+  }
+}

@@ -1,0 +1,113 @@
+import t from 'tap';
+import { planRebalance } from '../../src/engine/rebalance.ts';
+import { createWorld, KEY, load, pod, spec } from './world.ts';
+
+const endpoints = (activator) => activator.received('routes').at(-1).set[0].endpoints;
+
+t.test('a pod is routed to from the moment that its sidecar is ready until it drains', async (t) => {
+  const { engine, connect } = createWorld();
+  const activator = connect('x', 'activator');
+  engine.declare(spec([pod('a', { phase: 'starting', address: null })]));
+  t.same(endpoints(activator), []);
+  const a = connect('a');
+  t.same(endpoints(activator), [{ pod: 'a', host: '10.9.9.9', appPorts: { http: 8080 }, relayPort: 9000 }]);
+  t.equal(
+    a.received('config')[0].ports[8080].credential,
+    activator.received('routes').at(-1).set[0].credential,
+  );
+  a.status({ draining: true });
+  t.same(endpoints(activator), []);
+});
+
+t.test('pods that a sidecar cannot vouch for wait for the kubelet', async (t) => {
+  const { engine, connect } = createWorld();
+  const activator = connect('x', 'activator');
+  connect('gated');
+  const pods = (phase) => [
+    pod('gated', { phase, waitForPhase: true }),
+    pod('bare', { phase, hasSidecar: false }),
+  ];
+  engine.declare(spec(pods('starting')));
+  t.same(endpoints(activator), []);
+  engine.declare(spec(pods('ready')));
+  t.same(
+    endpoints(activator).map(({ relayPort }) => relayPort),
+    [9000, undefined],
+  );
+});
+
+t.test('nothing is sent again while nothing changes', async (t) => {
+  const { engine, connect, seconds } = createWorld();
+  engine.declare(spec([pod('a')]));
+  const [activator, a] = [connect('x', 'activator'), connect('a')];
+  seconds(5, () => {
+    a.report(5);
+    engine.declare(spec([pod('a')]));
+  });
+  t.same([activator.received('routes').length, a.received('config').length], [1, 1]);
+  engine.declare(spec([pod('a')], { 'container-concurrency': 3 }));
+  t.equal(a.received('config')[1].containerConcurrency, 3);
+});
+
+t.test('a route is confirmed when every ready activator has its current ports', async (t) => {
+  const { engine, connect } = createWorld();
+  engine.declare(spec([]));
+  const state = () => engine.routeState(KEY).state;
+  t.equal(state(), 'pending', 'not by no activators');
+  engine.setActivators(['x', 'y'].map((id) => ({ id, address: null, ready: true })));
+  const [x, y] = [connect('x', 'activator'), connect('y', 'activator')];
+  const confirm = (activator, failed = {}) =>
+    activator.say({ type: 'routes-applied', revision: activator.received('routes').at(-1).revision, failed });
+  confirm(x);
+  t.equal(state(), 'pending');
+  confirm(y, { [KEY]: 'port in use' });
+  t.same(engine.routeState(KEY), { state: 'failed', cause: 'port in use' });
+  confirm(y);
+  t.equal(state(), 'confirmed');
+  engine.declare(spec([], {}, { activatorPorts: { http: 20001 } }));
+  t.equal(state(), 'pending', 'new ports need confirming again');
+  [x, y].forEach((activator) => confirm(activator));
+  y.end();
+  t.equal(state(), 'pending', 'and so does an activator that lost its connection');
+});
+
+t.test(
+  'a pod behind two Services keeps the lower limit, and stops handing over when neither is left',
+  async (t) => {
+    const { engine, connect } = createWorld();
+    engine.setActivators([{ id: 'x', address: '10.0.0.7', ready: true }]);
+    connect('x', 'activator');
+    engine.declare(spec([pod('a')], { 'container-concurrency': 4 }));
+    engine.declare(spec([pod('a')], {}, { name: 'unlimited' }));
+    const a = connect('a');
+    t.match(a.received('config'), [
+      { containerConcurrency: 4, activators: [{ host: '10.0.0.7', port: 9000 }] },
+    ]);
+    engine.forget(KEY);
+    engine.forget('shop/unlimited');
+    t.match(a.received('config').at(-1), { containerConcurrency: 4, activators: { length: 0 } });
+  },
+);
+
+t.test('requests in flight are unknown for a pod that does not answer', async (t) => {
+  const { engine, connect, clock } = createWorld();
+  engine.declare(spec([pod('busy'), pod('mute'), pod('away')]));
+  const [busy] = [connect('busy'), connect('mute')];
+  const answers = engine.inFlight(KEY);
+  busy.status({ inFlight: 2 });
+  clock.advance(250);
+  t.strictSame(Object.fromEntries(await answers), { busy: 2, mute: null, away: null });
+});
+
+t.test('only pods well above their share shed connections', async (t) => {
+  const plan = (...loads) =>
+    Object.fromEntries(planRebalance(new Map(loads.map((one, index) => [String(index), one]))));
+  t.same(plan(...[50, 0, 0, 0, 0].map((value) => load(value))), { 0: 0.8 });
+  t.same(plan(...[12, 11, 10, 9, 8].map((value) => load(value))), {});
+  t.same(
+    plan(load(0.4, { arrivals: 400 }), load(0, { arrivals: 0 })),
+    { 0: 0.5 },
+    'by rate, if requests are quick',
+  );
+  t.same(plan(load(1, { arrivals: 4 }), load(0)), {}, 'not for chance');
+});
