@@ -1,0 +1,56 @@
+import type { Role, SourceMessage } from '@tidegate/shared/protocol';
+import Type, { type TSchema } from 'typebox';
+import { Compile } from 'typebox/compile';
+
+// The ceiling also keeps out Infinity, which JSON can spell as 1e999.
+const Amount = Type.Number({ minimum: 0, maximum: 1e9 });
+const Key = Type.String({ maxLength: 512 });
+const Load = Type.Object({
+  concurrency: Amount,
+  queued: Amount,
+  arrivals: Amount,
+  completions: Amount,
+  serviceSeconds: Amount,
+  waitSeconds: Amount,
+  rejections: Amount,
+});
+
+const SHAPES: Record<SourceMessage['type'], TSchema> = {
+  hello: Type.Object({
+    version: Type.Integer({ minimum: 1 }),
+    peerPort: Type.Integer({ minimum: 0, maximum: 65535 }),
+  }),
+  time: Type.Object({ sentAtMs: Type.Number() }),
+  report: Type.Object({
+    second: Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER }),
+    loads: Type.Object({}, { additionalProperties: Load }),
+  }),
+  status: Type.Object({ ready: Type.Boolean(), draining: Type.Boolean(), inFlight: Amount }),
+  wake: Type.Object({ service: Key }),
+  surge: Type.Object({ key: Key, inFlight: Amount, waiting: Amount }),
+  'routes-applied': Type.Object({
+    revision: Type.Integer({ minimum: 0 }),
+    failed: Type.Object({}, { additionalProperties: Type.String({ maxLength: 1024 }) }),
+  }),
+};
+
+const validators = new Map(Object.entries(SHAPES).map(([type, shape]) => [type, Compile(shape)]));
+const ACTIVATOR_ONLY = new Set(['wake', 'routes-applied']);
+
+/** `unknown-type` is no fault: a newer source may say things that this release has no use for. */
+export type MessageFault = 'malformed' | 'forbidden' | 'unknown-type';
+
+export function readMessage(text: string, role: Role): SourceMessage | MessageFault {
+  let value: { type?: unknown } | null;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return 'malformed';
+  }
+  const type = value?.type;
+  if (typeof type !== 'string') return 'malformed';
+  const validator = validators.get(type);
+  if (!validator) return 'unknown-type';
+  if (role !== 'activator' && ACTIVATOR_ONLY.has(type)) return 'forbidden';
+  return validator.Check(value) ? (value as SourceMessage) : 'malformed';
+}
