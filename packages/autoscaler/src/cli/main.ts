@@ -1,4 +1,4 @@
-import { messageOf, UsageError, UserError } from '@tidegate/shared/errors';
+import { UserError } from '@tidegate/shared/errors';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { commands } from './commands/index.ts';
@@ -16,8 +16,8 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else if (error instanceof UserError) {
-    process.stderr.write(`tidegate: ${messageOf(error)}\n`);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    process.stderr.write(`tidegate: ${error.message}\n`);
+    process.exitCode = error.exitCode;
   } else {
     throw error;
   }
