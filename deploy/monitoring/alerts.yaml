@@ -1,0 +1,68 @@
+# Prometheus alerting rules. Only the leading autoscaler has series for Services; `max` keeps an alert
+# firing when another replica takes over.
+groups:
+  - name: tidegate
+    rules:
+      - alert: TidegateDown
+        expr: absent(tidegate_connected_sources)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No Tidegate autoscaler is being scraped.
+          description: Running pods keep serving, but nothing is scaled and nothing wakes from zero.
+      - alert: TidegateNoActivator
+        expr: max(tidegate_connected_sources{role="activator"}) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No activator is connected to the autoscaler.
+          description: Services at zero cannot wake.
+      - alert: TidegateRejectingRequests
+        expr: sum by (namespace, service) (rate(tidegate_service_rejections_total[5m])) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.service }} is refusing requests.'
+          description: A queue is full, or requests waited too long. Check max-scale and whether new pods start.
+      - alert: TidegatePodsNotReady
+        expr: >-
+          max by (namespace, service) (tidegate_service_requested_pods - tidegate_service_ready_pods) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.service }} has fewer ready pods than were requested.'
+          description: The Events of the Service name the cause.
+      - alert: TidegateDecisionNotApplied
+        expr: >-
+          max by (namespace, service) (
+            (tidegate_service_desired_pods - tidegate_service_requested_pods) * tidegate_service_applying
+          ) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.service }} is set to fewer pods than it needs.'
+          description: Scale writes fail, or something else also writes the count.
+      - alert: TidegateAtMaxScale
+        expr: >-
+          max by (namespace, service) (
+            tidegate_service_stable_average / tidegate_service_target / tidegate_service_max_pods
+          ) > 1.1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.service }} has more load than max-scale pods should carry.'
+          description: Raise max-scale or the target.
+      - alert: TidegateLoadUnknown
+        expr: max by (namespace, service) (tidegate_service_load_unknown) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The load of {{ $labels.namespace }}/{{ $labels.service }} is unknown, so it cannot scale down.
+          description: Run `tidegate explain` on the Service to see which source is silent.
+      - alert: TidegateSlowDecisions
+        expr: histogram_quantile(0.9, sum by (le) (rate(tidegate_decision_delay_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The autoscaler is falling behind.
+          description: Decisions come more than a second after their reports were due. Give it more CPU.
