@@ -44,6 +44,7 @@ export const ServiceSummary = Type.Object({
   workload: nullable(Type.String()),
   policy: Type.String(),
   metric: Type.String(),
+  measure: Type.String({ description: 'What the averages and the target of `metric` count.' }),
   mode: Mode,
   desired: Type.Integer(),
   ready: Type.Integer(),

@@ -48,6 +48,8 @@ function summaryOf(service: Service, wanted: ReadonlyMap<string, number>): Servi
   const { decision, spec } = service;
   const { name, namespace, workload, replicas, settings, warnings } = spec;
   const { ready, starting } = service.roster.counts(replicas);
+  const targets = metricTargets(settings);
+  const { metric, measure, target } = targets.find((one) => one.metric === decision?.metric) ?? targets[0];
   const blindness = service.blindness();
   const load = service.knownLoad();
   const isOutvoted = !settings.dryRun && wanted.get(workloadOf(service)) === replicas;
@@ -56,7 +58,8 @@ function summaryOf(service: Service, wanted: ReadonlyMap<string, number>): Servi
     namespace,
     workload,
     policy: settings.policy,
-    metric: decision?.metric ?? settings.metric,
+    metric,
+    measure,
     mode: decision?.mode ?? 'stable',
     desired: decision?.desired ?? replicas,
     ready,
@@ -64,7 +67,7 @@ function summaryOf(service: Service, wanted: ReadonlyMap<string, number>): Servi
     replicas,
     stable: decision?.stable ?? null,
     panic: decision?.panic ?? null,
-    target: decision?.target ?? metricTargets(settings)[0]?.target ?? 0,
+    target: decision?.target ?? target,
     concurrency: load?.concurrency ?? null,
     queued: load?.queued ?? null,
     rps: load?.arrivals ?? null,

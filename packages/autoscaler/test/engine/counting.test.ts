@@ -60,7 +60,7 @@ t.test('history that is resent on a new connection counts once', async (t) => {
 t.test('a silent pod blocks scaling down, never up, until it leaves', async (t) => {
   const { engine, connect, seconds, clock } = createWorld();
   engine.declare(spec([pod('a'), pod('b'), pod('c')], { window: '6s' }));
-  const [a, b] = [connect('a'), connect('b'), connect('c')];
+  const [a, b] = [connect('a'), connect('b')];
   seconds(20, () => [a, b].forEach((source) => source.report(1)));
   clock.advance(800);
   t.match(engine.summaries(), [
