@@ -52,8 +52,11 @@ export class KubeClient {
   readonly #transport: Transport;
   readonly #clock: Clock;
   readonly #calls: Counter<'method' | 'code'>;
+  readonly #mayWrite: () => boolean;
 
-  constructor(parts: { config: KubeConfig; clock: Clock; registry?: Registry }) {
+  /** `mayWrite` fences off a leader whose Lease may have run out. */
+  constructor(parts: { config: KubeConfig; clock: Clock; registry?: Registry; mayWrite?: () => boolean }) {
+    this.#mayWrite = parts.mayWrite ?? (() => true);
     this.#transport = new Transport(parts.config, parts.clock);
     this.#clock = parts.clock;
     this.#calls = new Counter({
@@ -139,6 +142,9 @@ export class KubeClient {
     { query = {}, timeoutMs = DEFAULT_TIMEOUT_MS, signal, body, contentType }: RequestOptions,
     read: (response: IncomingMessage) => Promise<Result>,
   ): Promise<Result> {
+    if (method !== 'GET' && !this.#mayWrite()) {
+      throw new ApiError(0, 'NotLeader', `${method} ${path} was not sent, as the Lease is not held`);
+    }
     const search = new URLSearchParams(
       Object.entries(query).filter((pair): pair is [string, string] => !!pair[1]),
     );

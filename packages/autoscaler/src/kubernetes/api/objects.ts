@@ -2,7 +2,7 @@
 // types are used. Those call times `Date`, though here they are strings: read them with `timeMs`.
 import type * as k8s from '@kubernetes/client-node';
 
-export type Metadata = k8s.V1ObjectMeta & {
+export type Metadata = Omit<k8s.V1ObjectMeta, 'selfLink'> & {
   name: string;
   namespace: string;
   uid: string;
