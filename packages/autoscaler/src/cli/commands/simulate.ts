@@ -1,5 +1,102 @@
-import type { Command } from 'commander';
+import { duration } from '@tidegate/shared/settings/duration';
+import { choice, integer, numberAbove, type ValueType } from '@tidegate/shared/settings/value-types';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { SimulateFlags } from '../../simulate/command.ts';
+import { addSettingFlags, flagLayer } from '../setting-flags.ts';
+
+const EXAMPLES = `
+Examples:
+  tidegate simulate --trace requests.csv --pod-start 30s --container-concurrency 4
+  tidegate simulate --trace requests.csv --policy standard,knative,adaptive --html report.html
+  tidegate simulate --trace per-minute.csv --count-column hits --duration 250ms --target 10 --json
+  tidegate simulate --shape double-spike --rate 200 --duration 500ms --target 10
+
+Every request is served and counted, unless you give --queue-depth, --max-held-requests,
+--queue-timeout or --wake-timeout.`;
+
+const UNITS = choice(['ns', 'us', 'ms', 's', 'min', 'h', 'd']);
+const SHAPES = choice(['steady', 'step', 'ramp', 'double-spike', 'daily-wave']);
 
 export function registerSimulate(program: Command): void {
-  program.command('simulate').summary('Run a policy on a trace');
+  const command = program
+    .command('simulate')
+    .summary('Run a policy on a trace')
+    .description(
+      'Show what settings would do to your traffic: what the pods cost, and how long requests wait.',
+    )
+    .addOption(
+      typed(
+        '--pod-start <duration>',
+        duration('0s', '1h'),
+        "From a pod's creation until it is ready.",
+      ).default(5000, '5s'),
+    )
+    .option('--json', 'Print JSON: an object for one policy, an array for several.')
+    .option('--html <file>', 'Also write a report with plots.');
+  for (const option of loadOptions()) command.addOption(option.helpGroup('Load:'));
+  for (const option of fileOptions()) command.addOption(option.conflicts('shape').helpGroup('Trace file:'));
+  addSettingFlags(command, ['scaling', 'step', 'requests']);
+  const policy = command.options.find((option) => option.name() === 'policy')!;
+  policy.argParser((name, earlier: string | undefined) => (earlier ? `${earlier},${name}` : name));
+  policy.description += ' Name several, with commas, to compare them.';
+
+  command.addHelpText('after', EXAMPLES).action(async (flags: SimulateFlags) => {
+    const { runSimulate } = await import('../../simulate/command.ts');
+    await runSimulate(flags, flagLayer(command));
+  });
+}
+
+function loadOptions(): Option[] {
+  return [
+    new Option('--trace <file>', 'CSV with time and duration, or time and requests. - is standard input.'),
+    typed('--shape <name>', SHAPES, `Made-up load: ${SHAPES.allowed}.`).conflicts('trace'),
+    typed('--rate <number>', numberAbove(0), "A shape's peak, in requests a second. Default: 50.").conflicts(
+      'trace',
+    ),
+    typed(
+      '--length <duration>',
+      duration('1s', '2208h'),
+      "A shape's length. Default: 30m, or 24h for daily-wave.",
+    ).conflicts('trace'),
+    typed(
+      '--duration <duration>',
+      duration('0s', '24h'),
+      'The duration of every request, in place of a column. Default for a shape: 1s.',
+    ),
+    typed(
+      '--spread <name>',
+      choice(['fixed', 'exponential', 'lognormal']),
+      'How durations vary about their mean: fixed, exponential or lognormal. Default: fixed, or exponential for a shape.',
+    ),
+    typed('--seed <number>', integer(0, 2 ** 31 - 1), 'The same seed gives the same random load.').default(1),
+  ];
+}
+
+function fileOptions(): Option[] {
+  return [
+    new Option('--time-column <name>', 'The column of arrival times.'),
+    new Option('--duration-column <name>', 'The column of durations.').conflicts('duration'),
+    new Option('--count-column <name>', 'The column of requests in each interval.'),
+    typed(
+      '--interval <duration>',
+      duration('1ms', '168h'),
+      'What one count covers. Default: the gap between rows.',
+    ),
+    typed('--time-unit <unit>', UNITS, `For times that are numbers: ${UNITS.allowed}.`),
+    typed('--duration-unit <unit>', UNITS, "For durations that are numbers. Default: the header's, or s."),
+    typed('--decimal-mark <mark>', choice(['point', 'comma']), 'point or comma, for an ambiguous file.'),
+    typed(
+      '--date-order <order>',
+      choice(['day-first', 'month-first']),
+      'day-first or month-first, likewise.',
+    ),
+  ];
+}
+
+function typed<Value>(flags: string, type: ValueType<Value>, help: string): Option {
+  return new Option(flags, help).argParser((text) => {
+    const value = type.parse(text.trim());
+    if (value === undefined) throw new InvalidArgumentError(`It must be ${type.allowed}.`);
+    return value;
+  });
 }

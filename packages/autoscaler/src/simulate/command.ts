@@ -1,0 +1,112 @@
+import { writeFile } from 'node:fs/promises';
+import { messageOf, UsageError, UserError } from '@tidegate/shared/errors';
+import {
+  formatDuration,
+  type Layer,
+  requireSettings,
+  type ResolvedSettings,
+} from '@tidegate/shared/settings';
+import type { Result } from './model/result.ts';
+import { simulate, type SimulationOptions } from './model/simulation.ts';
+import { trafficOf } from './model/traffic.ts';
+import { progressPrinter } from './progress.ts';
+import { figureRows, textTable } from './report/figures.ts';
+import { readTrace, type TraceFormat } from './trace/read-trace.ts';
+import { type ShapeName, SHAPES, traceOfShape } from './trace/shapes.ts';
+import { DAY_SECONDS, type Trace } from './trace/trace.ts';
+
+/** Durations are in milliseconds. */
+export interface SimulateFlags extends Omit<TraceFormat, 'durationSeconds' | 'intervalSeconds'> {
+  trace?: string;
+  shape?: ShapeName;
+  rate?: number;
+  length?: number;
+  duration?: number;
+  interval?: number;
+  seed: number;
+  podStart: number;
+  json?: boolean;
+  html?: string;
+}
+
+export async function runSimulate(flags: SimulateFlags, given: Layer): Promise<void> {
+  const policies = new Set((given.values.policy ?? 'standard').split(',').map((name) => name.trim()));
+  const runs = [...policies].map((policy) =>
+    optionsOf(requireSettings([{ ...given, values: { ...given.values, policy } }]), flags),
+  );
+  const trace = await loadTrace(flags);
+  const results = runs.map((options) => {
+    const progress = progressPrinter(`Simulating ${options.settings.policy}`, process.stderr);
+    const result = simulate(trafficOf(trace), { ...options, onProgress: progress.update });
+    progress.finish();
+    return result;
+  });
+  const summaries = results.map(({ summary }) => summary);
+  if (flags.json) console.log(JSON.stringify(summaries.length === 1 ? summaries[0] : summaries, null, 2));
+  else console.log(textTable(figureRows(summaries)));
+  if (flags.html !== undefined) await writeReport(flags.html, results, describe(flags, given));
+}
+
+/** Limits on queues apply only when they are given, so that by default every request is served and counted. */
+function optionsOf({ settings, origins }: ResolvedSettings, { podStart }: SimulateFlags): SimulationOptions {
+  if (settings.metric !== 'concurrency' && settings.metric !== 'rps')
+    throw new UsageError(`--metric is "${settings.metric}", but a trace shows only concurrency and rps`);
+  if ((settings.paused || settings.dryRun) && !settings.minScale && !settings.initialScale)
+    throw new UsageError('--paused and --dry-run keep the first pod count, which is 0; set --initial-scale');
+  const ifGiven = (name: string, value: number): number => (name in origins ? value : Infinity);
+  return {
+    settings,
+    podStartSeconds: podStart / 1000,
+    drainQuietSeconds: 'drain-quiet-period' in origins ? settings.drainQuietPeriodMs / 1000 : 0,
+    limits: {
+      queueDepth: ifGiven('queue-depth', settings.queueDepth),
+      maxHeld: ifGiven('max-held-requests', settings.maxHeldRequests),
+      queueTimeoutSeconds: ifGiven('queue-timeout', settings.queueTimeoutMs / 1000),
+      wakeTimeoutSeconds: ifGiven('wake-timeout', settings.wakeTimeoutMs / 1000),
+    },
+  };
+}
+
+async function loadTrace(flags: SimulateFlags): Promise<Trace> {
+  const { trace, shape, rate = 50, spread = 'exponential', seed } = flags;
+  const [lengthSeconds, durationSeconds, intervalSeconds] = [
+    flags.length,
+    flags.duration,
+    flags.interval,
+  ].map((ms) => ms && ms / 1000);
+  if (trace !== undefined) return readTrace(trace, { ...flags, durationSeconds, intervalSeconds });
+  if (!shape)
+    throw new UsageError(`give --trace FILE, or --shape with one of ${Object.keys(SHAPES).join(', ')}`);
+  return traceOfShape(SHAPES[shape], {
+    peakPerSecond: rate,
+    lengthSeconds: lengthSeconds ?? (shape === 'daily-wave' ? DAY_SECONDS : 1800),
+    durationSeconds: durationSeconds ?? 1,
+    spread,
+    seed,
+  });
+}
+
+function describe({ trace, shape, seed, podStart }: SimulateFlags, { values }: Layer): string[] {
+  const settings = Object.entries(values).map(([name, value]) => `${name} ${value}`);
+  return [
+    `Load: ${trace ?? `the ${shape} shape, with seed ${seed}`}. A pod starts in ${formatDuration(podStart)}.`,
+    `Settings: ${settings.join('; ') || 'the defaults'}.`,
+  ];
+}
+
+async function writeReport(path: string, results: Result[], notes: string[]): Promise<void> {
+  const { renderPage } = await import('./report/page.ts');
+  const { timelinePlots } = await import('./report/timeline-plots.ts');
+  const rows = figureRows(results.map(({ summary }) => summary));
+  const page = renderPage({
+    title: 'Tidegate simulation',
+    notes,
+    rows,
+    plots: Object.values(timelinePlots(results)),
+  });
+  try {
+    await writeFile(path, page);
+  } catch (error) {
+    throw new UserError(`cannot write the report: ${messageOf(error)}`, { cause: error });
+  }
+}

@@ -1,0 +1,61 @@
+import type { PolicyName } from '@tidegate/shared/settings';
+import type { Point } from './timeline.ts';
+
+/** The fields of `tidegate simulate --json`. Waits are those of served requests, and null if there are none. */
+export interface Summary {
+  policy: PolicyName;
+  requests: number;
+  served: number;
+  rejections: number;
+  seconds: number;
+  podSeconds: number;
+  meanPods: number;
+  peakPods: number;
+  podsStarted: number;
+  coldStarts: number;
+  directionChanges: number;
+  waitMeanSeconds: number | null;
+  waitP50Seconds: number | null;
+  waitP95Seconds: number | null;
+  waitP99Seconds: number | null;
+  waitMaxSeconds: number | null;
+}
+
+export interface Result {
+  summary: Summary;
+  timeline: Point[];
+}
+
+/** Counts the turns of a pod count from rising to falling, and back. */
+export class TurnCounter {
+  turns = 0;
+  #direction = 0;
+
+  add(change: number): void {
+    if (change === 0) return;
+    if (Math.sign(change) === -this.#direction) this.turns++;
+    this.#direction = Math.sign(change);
+  }
+}
+
+export function summarizeWaits(waits: readonly number[]): Pick<Summary, keyof Summary & `wait${string}`> {
+  const sorted = Float64Array.from(waits).sort();
+  const at = (share: number): number | null => (sorted.length > 0 ? round(percentile(sorted, share)!) : null);
+  return {
+    waitMeanSeconds:
+      sorted.length > 0 ? round(sorted.reduce((sum, wait) => sum + wait) / sorted.length) : null,
+    waitP50Seconds: at(0.5),
+    waitP95Seconds: at(0.95),
+    waitP99Seconds: at(0.99),
+    waitMaxSeconds: at(1),
+  };
+}
+
+/** By nearest rank, so it is always a value that occurred. */
+export function percentile(sorted: ArrayLike<number>, share: number): number | undefined {
+  return sorted[Math.ceil(share * sorted.length) - 1];
+}
+
+export function round(value: number): number {
+  return Number(value.toFixed(4));
+}

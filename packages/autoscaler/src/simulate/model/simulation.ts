@@ -1,0 +1,164 @@
+import { UserError } from '@tidegate/shared/errors';
+import type { Settings } from '@tidegate/shared/settings';
+import { Scaler } from '../../scaling/scaler.ts';
+import type { Decision } from '../../scaling/types.ts';
+import { DAY_SECONDS } from '../trace/trace.ts';
+import { Fleet } from './fleet.ts';
+import { type Result, round, summarizeWaits, TurnCounter } from './result.ts';
+import { ModelService, type QueueLimits } from './service.ts';
+import { Timeline } from './timeline.ts';
+import type { Traffic } from './traffic.ts';
+
+/** Sources send a surge when their load is this many times the policy's threshold, and no more often than this. */
+const SURGE_MARGIN = 2;
+const SURGE_GAP_SECONDS = 0.1;
+const PROGRESS_EVERY_EVENTS = 2 ** 15;
+const MAX_OVERRUN_DAYS = 7;
+
+export interface SimulationOptions {
+  settings: Settings;
+  podStartSeconds: number;
+  /** Default: every request is served, however long it waits. */
+  limits?: Partial<QueueLimits>;
+  /** How long a removed pod stays even if it is idle. Default: 0. */
+  drainQuietSeconds?: number;
+  onDecision?: (second: number, decision: Decision) => void;
+  onProgress?: (share: number) => void;
+}
+
+/** Runs the production scaler against modelled pods, until the traffic is over and its last request has ended. */
+export function simulate(traffic: Traffic, options: SimulationOptions): Result {
+  return new Simulation(traffic, options).run();
+}
+
+class Simulation {
+  readonly #traffic: Traffic;
+  readonly #options: SimulationOptions;
+  readonly #fleet: Fleet;
+  readonly #service: ModelService;
+  readonly #scaler: Scaler;
+  readonly #timeline = new Timeline();
+  readonly #turns = new TurnCounter();
+  #requests = 0;
+  #coldStarts = 0;
+  #closedSeconds = 0;
+  #plottedWaits = 0;
+  #nextSurgeAt = 0;
+
+  constructor(traffic: Traffic, options: SimulationOptions) {
+    const { settings, podStartSeconds, limits, drainQuietSeconds = 0 } = options;
+    this.#traffic = traffic;
+    this.#options = options;
+    this.#fleet = new Fleet(
+      {
+        startSeconds: podStartSeconds,
+        slots: settings.containerConcurrency || Infinity,
+        quietSeconds: drainQuietSeconds,
+      },
+      Math.min(Math.max(settings.minScale, settings.initialScale ?? 0), settings.maxScale || Infinity),
+    );
+    const unlimited = {
+      queueDepth: Infinity,
+      maxHeld: Infinity,
+      queueTimeoutSeconds: Infinity,
+      wakeTimeoutSeconds: Infinity,
+    };
+    this.#service = new ModelService(this.#fleet, traffic, { ...unlimited, ...limits });
+    this.#scaler = new Scaler(settings, { nowMs: traffic.startMs, isNew: true, recorded: false });
+  }
+
+  run(): Result {
+    const [traffic, service, fleet] = [this.#traffic, this.#service, this.#fleet];
+    for (let events = 1; ; events++) {
+      const arrivalAt = traffic.nextArrivalAt();
+      const { nextEndAt, nextTimeoutAt } = service;
+      const secondEndsAt = this.#closedSeconds + 1;
+      const now = Math.min(secondEndsAt, nextEndAt, fleet.nextReadyAt, nextTimeoutAt, arrivalAt);
+      if (arrivalAt === Infinity && service.inFlight === 0 && now > traffic.lengthSeconds) break;
+      service.advanceTo(now);
+      if (now === secondEndsAt) this.#closeSecond();
+      else if (now === nextEndAt) service.end();
+      else if (now === fleet.nextReadyAt) this.#finishStart();
+      else if (now === nextTimeoutAt) service.timeOut();
+      else this.#arrive();
+      if (events % PROGRESS_EVERY_EVENTS === 0)
+        this.#options.onProgress?.(Math.min(1, now / traffic.lengthSeconds));
+    }
+    return this.#result(Math.max(service.now, traffic.lengthSeconds));
+  }
+
+  get #nowMs(): number {
+    return this.#traffic.startMs + Math.floor(this.#service.now * 1000);
+  }
+
+  #arrive(): void {
+    this.#requests++;
+    this.#service.arrive();
+    const { now, inFlight, waiting } = this.#service;
+    const { ready } = this.#fleet;
+    if (this.#fleet.counts.requested === 0) {
+      this.#scaler.wake(this.#nowMs);
+      this.#decide();
+    } else if (now >= this.#nextSurgeAt) {
+      if (inFlight < SURGE_MARGIN * (this.#scaler.surgeAbove() ?? Infinity) * Math.max(1, ready)) return;
+      this.#nextSurgeAt = now + SURGE_GAP_SECONDS;
+      if (this.#scaler.surge(this.#nowMs, { inFlight, waiting })) this.#decide();
+    }
+  }
+
+  #finishStart(): void {
+    this.#fleet.finishStart();
+    this.#scaler.podStarted(this.#options.podStartSeconds * 1000);
+    this.#service.dispatch();
+  }
+
+  #closeSecond(): void {
+    const second = this.#closedSeconds++;
+    if (second > this.#traffic.lengthSeconds + MAX_OVERRUN_DAYS * DAY_SECONDS)
+      throw new UserError(
+        `requests still wait ${MAX_OVERRUN_DAYS} days after the load ends; allow more pods`,
+      );
+    const load = this.#service.closeSecond();
+    this.#scaler.record({ second: this.#traffic.startMs / 1000 + second, load, complete: true });
+    this.#decide();
+
+    const { waits } = this.#service;
+    let waitSeconds = 0;
+    while (this.#plottedWaits < waits.length)
+      waitSeconds = Math.max(waitSeconds, waits[this.#plottedWaits++]!);
+    const { ready, requested } = this.#fleet.counts;
+    const { arrivals, concurrency: inFlight, queued: waiting } = load;
+    this.#timeline.add({ second, arrivals, inFlight, waiting, requested, ready, waitSeconds });
+  }
+
+  #decide(): void {
+    const { settings, onDecision } = this.#options;
+    const pods = this.#fleet.counts;
+    const decision = this.#scaler.decide({ nowMs: this.#nowMs, pods });
+    onDecision?.(this.#service.now, decision);
+    if (settings.paused || settings.dryRun) return;
+    if (pods.requested === 0 && decision.desired > 0 && this.#service.waiting > 0) this.#coldStarts++;
+    this.#turns.add(decision.desired - pods.requested);
+    this.#fleet.scaleTo(decision.desired, this.#service.now);
+  }
+
+  #result(seconds: number): Result {
+    const { waits } = this.#service;
+    const podSeconds = this.#fleet.podSecondsAt(seconds);
+    const summary = {
+      policy: this.#options.settings.policy,
+      requests: this.#requests,
+      served: waits.length,
+      rejections: this.#requests - waits.length,
+      seconds: round(seconds),
+      podSeconds: round(podSeconds),
+      meanPods: seconds > 0 ? round(podSeconds / seconds) : this.#fleet.peak,
+      peakPods: this.#fleet.peak,
+      podsStarted: this.#fleet.started,
+      coldStarts: this.#coldStarts,
+      directionChanges: this.#turns.turns,
+      ...summarizeWaits(waits),
+    };
+    return { summary, timeline: this.#timeline.points };
+  }
+}

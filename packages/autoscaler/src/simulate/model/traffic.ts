@@ -1,0 +1,28 @@
+import type { Trace } from '../trace/trace.ts';
+
+/** Where a simulation's requests come from. Times are in seconds. Each run needs its own. */
+export interface Traffic {
+  readonly startMs: number;
+  readonly lengthSeconds: number;
+  /** Infinity if no request is due. */
+  nextArrivalAt(): number;
+  /** Takes the request that is due, and gives its duration. */
+  take(): number;
+  /** When a request that gets a slot now will end. */
+  endOf(now: number, durationSeconds: number): number;
+  /** A request was answered or refused. */
+  answered(now: number): void;
+}
+
+/** Open-loop traffic: requests come when the trace says, however slowly they are answered. */
+export function trafficOf({ arrivalSeconds, durationSeconds, lengthSeconds, startMs }: Trace): Traffic {
+  let next = 0;
+  return {
+    startMs,
+    lengthSeconds,
+    nextArrivalAt: () => arrivalSeconds[next] ?? Infinity,
+    take: () => durationSeconds[next++]!,
+    endOf: (now, duration) => now + duration,
+    answered() {},
+  };
+}

@@ -1,0 +1,51 @@
+import { h, type VNode } from 'preact';
+import { render } from 'preact-render-to-string';
+import { drawPlot, type Plot } from './plot.ts';
+
+export interface Page {
+  title: string;
+  /** Paragraphs above the table. */
+  notes: readonly string[];
+  /** The first row is the header, and the first cell of each row its label. */
+  rows: readonly (readonly string[])[];
+  plots: readonly Plot[];
+}
+
+const STYLE = `
+body { max-width: 860px; margin: 2rem auto; padding: 0 1rem; background: #fff; color: #1f2933; font: 15px/1.5 system-ui, sans-serif }
+p { margin: .25rem 0; color: #52606d; overflow-wrap: anywhere }
+table { margin: 1.5rem 0; border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .25rem 0 .25rem 2.5rem; border-bottom: 1px solid #e4e7eb; text-align: right }
+th[scope=row] { padding-left: 0; font-weight: 400; text-align: left }
+figure { margin: 1rem 0 }
+svg { max-width: 100%; height: auto }`;
+
+/** One HTML file with no script, which fetches nothing. */
+export function renderPage({ title, notes, rows: [header = [], ...rows], plots }: Page): string {
+  const head = h('head', null, [
+    h('meta', { charset: 'utf-8' }),
+    h('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
+    h('title', null, title),
+    h('style', { dangerouslySetInnerHTML: { __html: STYLE } }),
+  ]);
+  const headerCells = header.map((cell) => h('th', { scope: 'col' }, cell));
+  const body = h('body', null, [
+    h('h1', null, title),
+    notes.map((note) => h('p', null, note)),
+    h('table', null, h('thead', null, h('tr', null, headerCells)), h('tbody', null, rows.map(tableRow))),
+    plots.map(figure),
+  ]);
+  return `<!doctype html>\n${render(h('html', { lang: 'en' }, head, body))}\n`;
+}
+
+function tableRow([label, ...cells]: readonly string[]): VNode {
+  return h('tr', null, [h('th', { scope: 'row' }, label), cells.map((cell) => h('td', null, cell))]);
+}
+
+function figure(plot: Plot): VNode {
+  return h('figure', {
+    role: 'img',
+    'aria-label': plot.title,
+    dangerouslySetInnerHTML: { __html: drawPlot(plot) },
+  });
+}

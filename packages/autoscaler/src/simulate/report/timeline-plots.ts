@@ -1,0 +1,33 @@
+import type { Result } from '../model/result.ts';
+import type { Point } from '../model/timeline.ts';
+import type { Line, LinePlot } from './plot.ts';
+
+/** Load, pods, queue and wait over time, with a line for each result. */
+export function timelinePlots(
+  results: readonly Result[],
+): Record<'load' | 'pods' | 'queue' | 'wait', LinePlot> {
+  const longest = Math.max(...results.map(({ summary }) => summary.seconds));
+  const [xLabel, unitSeconds] =
+    longest > 18_000 ? ['hours', 3600] : longest > 600 ? ['minutes', 60] : ['seconds', 1];
+  const line = ({ summary, timeline }: Result, field: keyof Point): Line => ({
+    name: summary.policy,
+    points: timeline.map((point) => [point.second / unitSeconds, point[field]]),
+    step: field === 'requested',
+  });
+  const plot = (title: string, valueLabel: string, lines: Line[]): LinePlot => ({
+    kind: 'lines',
+    title,
+    xLabel,
+    valueLabel,
+    lines,
+  });
+  const each = (field: keyof Point): Line[] => results.map((result) => line(result, field));
+  return {
+    load: plot('Load', 'requests per second', [
+      { ...line(results[0]!, 'arrivals'), color: '#616e7c', filled: true },
+    ]),
+    pods: plot('Pods, ready or starting', 'pods', each('requested')),
+    queue: plot('Waiting requests', 'requests', each('waiting')),
+    wait: plot('Longest wait', 'seconds', each('waitSeconds')),
+  };
+}

@@ -1,0 +1,78 @@
+import { parseDuration } from '@tidegate/shared/settings';
+import { badCell, type Column, type TimeUnit, UNIT_SECONDS } from './column.ts';
+import { type DecimalMark, parseNumber } from './numbers.ts';
+import { type DateOrder, readTimestamps } from './timestamps.ts';
+import { DAY_SECONDS, MAX_TRACE_DAYS, UNDATED_START_MS } from './trace.ts';
+
+/** Unix seconds have been above this since 1973, and no trace counts so far from its own start. */
+const UNIX_SECONDS_FROM = 1e8;
+/** Spreadsheets store a date as days since 1900. These are the years 2009 to 2064. */
+const SPREADSHEET_DAYS = { from: 40_000, to: 60_000 };
+
+export interface Times {
+  /** From the earliest. */
+  seconds: Float64Array;
+  startMs: number;
+}
+
+export function readTimes(column: Column, mark: DecimalMark, dateOrder: DateOrder | undefined): Times {
+  const isNumeric = column.cells.slice(0, 10).some((cell) => parseNumber(cell, mark) !== undefined);
+  const values = isNumeric ? readNumericTimes(column, mark) : readTimestamps(column, dateOrder);
+  const first = values.reduce((a, b) => Math.min(a, b));
+  const last = values.reduce((a, b) => Math.max(a, b));
+  const unitSeconds = UNIT_SECONDS[isNumeric ? (column.unit ?? impliedUnit(column, first, last)) : 'ms'];
+  if ((last - first) * unitSeconds > MAX_TRACE_DAYS * DAY_SECONDS) {
+    const earliest = column.lineOf(values.indexOf(first));
+    const problem = `which is over ${MAX_TRACE_DAYS} days after line ${earliest}. Check both rows, and --time-unit`;
+    throw badCell(column, values.indexOf(last), problem);
+  }
+  const startSeconds = first * unitSeconds;
+  const isDated =
+    startSeconds >= UNIX_SECONDS_FROM && startSeconds < 100 * UNIX_SECONDS_FROM && column.unit !== 'd';
+  return {
+    // Whole microseconds, so that every spelling of a time gives the same number.
+    seconds: values.map((value) => Math.round((value - first) * unitSeconds * 1e6) / 1e6),
+    startMs: isDated ? Math.floor(startSeconds) * 1000 : UNDATED_START_MS,
+  };
+}
+
+function readNumericTimes(column: Column, mark: DecimalMark): Float64Array {
+  return readCells(column, 'a number, like the other times', (cell) => parseNumber(cell, mark));
+}
+
+function impliedUnit(column: Column, first: number, last: number): TimeUnit {
+  if (first >= SPREADSHEET_DAYS.from && first < SPREADSHEET_DAYS.to && last > first && last - first < 7) {
+    const problem =
+      'which is ambiguous: add --time-unit d for a spreadsheet date, or --time-unit s for seconds';
+    throw badCell(column, 0, problem);
+  }
+  return (['ns', 'us', 'ms'] as const).find((unit) => first * UNIT_SECONDS[unit] >= UNIX_SECONDS_FROM) ?? 's';
+}
+
+export function readDurations(column: Column, mark: DecimalMark): Float64Array {
+  const unitSeconds = UNIT_SECONDS[column.unit ?? 's'];
+  return readCells(column, 'a duration from 0 to 24 hours, such as 0.25 or 250ms', (cell) => {
+    const number = parseNumber(cell, mark);
+    const seconds = number === undefined ? (parseDuration(cell) ?? NaN) / 1000 : number * unitSeconds;
+    return seconds >= 0 && seconds <= DAY_SECONDS ? Math.round(seconds * 1e9) / 1e9 : undefined;
+  });
+}
+
+export function readCounts(column: Column, mark: DecimalMark): Float64Array {
+  return readCells(column, 'a number of requests, 0 or more', (cell) => {
+    const count = parseNumber(cell, mark);
+    return count !== undefined && count >= 0 ? count : undefined;
+  });
+}
+
+function readCells(
+  column: Column,
+  allowed: string,
+  parse: (cell: string) => number | undefined,
+): Float64Array {
+  return Float64Array.from(column.cells, (cell, row) => {
+    const value = parse(cell);
+    if (value === undefined) throw badCell(column, row, `but must be ${allowed}`);
+    return value;
+  });
+}

@@ -1,0 +1,111 @@
+import { UserError } from '@tidegate/shared/errors';
+import Papa from 'papaparse';
+import { quote, type TimeUnit, unitNamed } from './column.ts';
+
+const SEPARATORS = [',', ';', '\t', '|'];
+const MAX_TITLE_ROWS = 50;
+const MAX_TITLE_CHARACTERS = 2 ** 18;
+
+/** The names by which columns are found, the preferred ones first. */
+const KNOWN_NAMES = {
+  time: [
+    'time',
+    'timestamp',
+    'datetime',
+    'date time',
+    'arrival',
+    'arrival time',
+    'start',
+    'start time',
+    'ts',
+  ],
+  duration: ['duration', 'service time', 'latency', 'response time', 'request time', 'elapsed'],
+  count: ['requests', 'count', 'request count'],
+  date: ['date'],
+};
+export type Role = keyof typeof KNOWN_NAMES;
+export type ColumnNames = { [R in Role]?: string | undefined };
+
+export interface Header {
+  separator: string;
+  /** How many rows come before it. */
+  row: number;
+  names: string[];
+  positions: Partial<Record<Role, number>>;
+}
+
+/** The first row that names the most of the wanted columns, under any separator. Rows above it are a title. */
+export function findHeader(text: string, given: ColumnNames): Header {
+  const candidates = SEPARATORS.flatMap((separator) =>
+    Papa.parse<string[]>(text.slice(0, MAX_TITLE_CHARACTERS), {
+      delimiter: separator,
+      preview: MAX_TITLE_ROWS,
+    }).data.map((cells, row) => {
+      const names = cells.map(unquote);
+      return { separator, row, names, positions: locate(names, given) };
+    }),
+  );
+  const found = (header: Header): number => Object.keys(header.positions).length;
+  const [header] = candidates.sort(
+    (a, b) => found(b) - found(a) || b.names.length - a.names.length || a.row - b.row,
+  );
+  if (!header || text.trim() === '') throw new UserError('the file is empty');
+  if (
+    header.positions.time === undefined &&
+    given.time === undefined &&
+    header.positions.date !== undefined
+  ) {
+    header.positions.time = header.positions.date;
+    delete header.positions.date;
+  }
+  for (const role of ['time', 'duration', 'count'] as const) {
+    const position = header.positions[role];
+    if (position !== undefined) refuseTwins(header, position);
+    else if (role === 'time' || given[role] !== undefined)
+      throw missingColumn(header.names, role, given[role]);
+  }
+  return header;
+}
+
+export function missingColumn(names: string[], role: Role, given: string = role): UserError {
+  const listed = names.filter(Boolean).slice(0, 20).map(quote).join(', ');
+  const other = role === 'duration' ? ', or give every request the same with --duration' : '';
+  return new UserError(
+    `no header row has a column ${quote(given)} (found: ${listed}). Name the column with --${role}-column${other}`,
+  );
+}
+
+/** Also removes the quotes that a space after the separator hides from the parser. */
+export function unquote(cell: string): string {
+  const text = cell.trim();
+  return text.startsWith('"') && text.endsWith('"') ? text.slice(1, -1) : text;
+}
+
+/** `Duration (ms)`, `duration_ms` and `durationMs` are all a duration in milliseconds. */
+export function splitName(name: string): { stem: string; unit: TimeUnit | undefined } {
+  const spaced = name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').toLowerCase();
+  const words: string[] = spaced.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const unit = words.length > 1 ? unitNamed(words.at(-1)!) : undefined;
+  return { stem: (unit ? words.slice(0, -1) : words).join(' '), unit };
+}
+
+function locate(names: string[], given: ColumnNames): Header['positions'] {
+  const positions: Header['positions'] = {};
+  const stems = names.map((name) => splitName(name).stem);
+  const isSame = (a: string, b: string | undefined): boolean => a.toLowerCase() === b?.trim().toLowerCase();
+  const isClaimed = (at: number): boolean => Object.values(given).some((name) => isSame(names[at]!, name));
+  for (const role of Object.keys(KNOWN_NAMES) as Role[]) {
+    const position =
+      given[role] === undefined
+        ? KNOWN_NAMES[role].map((known) => stems.indexOf(known)).find((at) => at >= 0 && !isClaimed(at))
+        : names.findIndex((name) => isSame(name, given[role]));
+    if (position !== undefined && position >= 0) positions[role] = position;
+  }
+  return positions;
+}
+
+function refuseTwins({ names }: Header, position: number): void {
+  const name = names[position]!;
+  if (names.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1)
+    throw new UserError(`two columns are named ${quote(name)}; rename one of them`);
+}

@@ -1,0 +1,68 @@
+import { UserError } from '@tidegate/shared/errors';
+import Papa from 'papaparse';
+import { decode } from 'whatwg-encoding';
+import { type Column, quote, unitNamed } from './column.ts';
+import { type ColumnNames, findHeader, type Role, splitName, unquote } from './header.ts';
+import { MAX_REQUESTS } from './trace.ts';
+
+export interface Table {
+  separator: string;
+  names: string[];
+  columns: { time: Column } & Partial<Record<Role, Column>>;
+}
+
+/** The columns of a CSV file that a trace needs, without its title, its row of units and its empty rows. */
+export function readTable(bytes: Uint8Array, given: ColumnNames): Table {
+  const text = decode(bytes, 'UTF-8').replace(/\r\n?/g, '\n');
+  if (text.includes('\0')) throw new UserError('this is not CSV text; save it as CSV in UTF-8');
+  const { separator, row: headerRow, names, positions } = findHeader(text, given);
+  const rowOffsets: number[] = [];
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
+  const picked = Object.entries(positions).map(([role, position]) => {
+    const name = names[position]!;
+    const lineOf = (row: number): number => lineAt(rowOffsets[row]!);
+    const column: Column = { name, unit: splitName(name).unit, cells: [], lineOf };
+    return { role, position, column };
+  });
+
+  const addRow = (cells: string[], offset: number): void => {
+    const surplus = cells.length > names.length && cells.slice(names.length).find((cell) => cell.trim());
+    if (surplus) {
+      throw new UserError(
+        `line ${lineAt(offset)}: ${quote(surplus)} has no column in the header. Quote values that contain ${quote(separator)}`,
+      );
+    }
+    if (rowOffsets.length === 0 && isRowOfUnits(cells)) {
+      for (const { position, column } of picked) column.unit ??= unitNamed(unquote(cells[position] ?? ''));
+      return;
+    }
+    if (rowOffsets.push(offset) > MAX_REQUESTS)
+      throw new UserError(
+        `the file has over ${MAX_REQUESTS.toLocaleString('en-US')} rows, which is the limit`,
+      );
+    for (const { position, column } of picked) column.cells.push(unquote(cells[position] ?? ''));
+  };
+
+  let row = 0;
+  let offset = 0;
+  Papa.parse<string[]>(text, {
+    delimiter: separator,
+    newline: '\n',
+    // The fast mode splits the whole file into lines first, which takes more memory and is no faster.
+    fastMode: false,
+    step({ data: cells, errors: [error], meta }) {
+      if (row++ > headerRow && cells.some((cell) => cell.trim())) {
+        if (error) throw new UserError(`line ${lineAt(offset)}: ${error.message}`);
+        addRow(cells, offset);
+      }
+      offset = meta.cursor;
+    },
+  });
+  if (rowOffsets.length === 0) throw new UserError('there are no rows below the header');
+  const columns = Object.fromEntries(picked.map(({ role, column }) => [role, column]));
+  return { separator, names, columns: columns as Table['columns'] };
+}
+
+function isRowOfUnits(cells: string[]): boolean {
+  return cells.some((cell) => unitNamed(unquote(cell))) && !cells.some((cell) => /\d/.test(cell));
+}

@@ -1,0 +1,92 @@
+import dayjs from 'dayjs';
+import customParseFormat from 'dayjs/plugin/customParseFormat.js';
+import utc from 'dayjs/plugin/utc.js';
+import { badCell, type Column } from './column.ts';
+
+dayjs.extend(customParseFormat);
+dayjs.extend(utc);
+
+export const DATE_ORDERS = ['day-first', 'month-first'] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
+/** Dates are matched once their punctuation has become spaces and their leading zeros are gone. */
+const CLEAR_FORMATS = ['YYYY M D', 'YYYYMMDD', 'D MMM YYYY', 'D MMMM YYYY', 'MMM D YYYY', 'MMMM D YYYY'];
+const FORMATS: Record<DateOrder, string[]> = {
+  'day-first': [...CLEAR_FORMATS, 'D M YYYY', 'D M YY'],
+  'month-first': [...CLEAR_FORMATS, 'M D YYYY', 'M D YY'],
+};
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*/i;
+const TIME_OF_DAY =
+  /(?:^|[T\s]|(?<=\d{4}):)([01]?\d|2[0-3]):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))?\s*([AP]M)?\s*(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i;
+const MAX_LENGTH = 64;
+
+/**
+ * Unix milliseconds for each cell. A time without an offset is UTC, so results do not depend on the machine.
+ * A trace has few dates and many times, so the date library sees each date once.
+ */
+export function readTimestamps(column: Column, givenOrder: DateOrder | undefined): Float64Array {
+  const readings = (givenOrder ? [givenOrder] : DATE_ORDERS).map((order) => new DateReader(order));
+  const dates: string[] = [];
+  let possible = readings;
+  let firstForm: string | undefined;
+  const timesMs = Float64Array.from(column.cells, (cell, row) => {
+    const { date, timeMs, hasZone } = splitTimestamp(cell.slice(0, MAX_LENGTH));
+    if (date !== dates.at(-1)) possible = possible.filter((reader) => reader.read(date) !== undefined);
+    if (possible.length === 0 || cell === '')
+      throw badCell(column, row, 'but must be seconds or a timestamp such as 2024-01-31T09:30:00.250Z');
+    const form = date === '' ? 'no date' : hasZone ? 'a UTC offset' : 'a date without a UTC offset';
+    firstForm ??= form;
+    if (form !== firstForm)
+      throw badCell(column, row, `which has ${form}, but the first row has ${firstForm}`);
+    dates.push(date);
+    return timeMs;
+  });
+
+  const [reader, rival] = possible as [DateReader, DateReader?];
+  const sinceFirst = (by: DateReader, date: string): number => by.read(date)! - by.read(dates[0]!)!;
+  const unclear = rival
+    ? dates.findIndex((date) => sinceFirst(reader, date) !== sinceFirst(rival, date))
+    : -1;
+  if (unclear >= 0)
+    throw badCell(
+      column,
+      unclear,
+      'which is ambiguous: add --date-order day-first or --date-order month-first',
+    );
+  return timesMs.map((timeMs, row) => timeMs + reader.read(dates[row]!)!);
+}
+
+function splitTimestamp(text: string): { date: string; timeMs: number; hasZone: boolean } {
+  const match = TIME_OF_DAY.exec(text);
+  if (!match) return { date: text, timeMs: 0, hasZone: false };
+  const [, hour, minute, second = '0', half, zone, sign, offsetHours = '0', offsetMinutes = '0'] = match;
+  const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : Number(hour);
+  const offset = (sign === '-' ? -1 : 1) * (Number(offsetHours) * 60 + Number(offsetMinutes));
+  const timeMs = (hours * 60 + Number(minute) - offset) * 60_000 + Number(second.replace(',', '.')) * 1000;
+  return { date: text.slice(0, match.index), timeMs, hasZone: Boolean(zone ?? sign) };
+}
+
+class DateReader {
+  readonly #formats: string[];
+  readonly #known = new Map<string, number | undefined>([['', 0]]);
+
+  constructor(order: DateOrder) {
+    this.#formats = FORMATS[order];
+  }
+
+  read(date: string): number | undefined {
+    if (!this.#known.has(date)) {
+      const words = date.replace(WEEKDAY, '').match(/[a-z]+|\d+/gi) ?? [];
+      const plain = words.map(plainWord).join(' ');
+      const day = this.#formats.map((format) => dayjs.utc(plain, format, true)).find((one) => one.isValid());
+      this.#known.set(date, day?.valueOf());
+    }
+    return this.#known.get(date);
+  }
+}
+
+function plainWord(word: string): string {
+  return word
+    .replace(/^0/, '')
+    .replace(/^(.)(.*)/, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase());
+}
