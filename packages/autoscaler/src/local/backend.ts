@@ -1,0 +1,82 @@
+import type { Cancel } from '@tidegate/shared/clock';
+import { UsageError } from '@tidegate/shared/errors';
+import type { ServiceKey } from '@tidegate/shared/protocol';
+import { formatDuration } from '@tidegate/shared/settings';
+import type { ServiceDefinition } from './config/definition.ts';
+import type { RunContext } from './context.ts';
+import { FrontDoor } from './front-door.ts';
+import { addressOf } from './ports.ts';
+import { LocalService } from './service.ts';
+
+/** Requests that are held for a broken command will never be answered, so they are not waited for. */
+const FAILED_RUN_GRACE_MS = 500;
+
+/** The engine's back end for processes on this machine. */
+export class LocalBackend {
+  readonly #context: RunContext;
+  readonly #host: string;
+  readonly #services = new Map<ServiceKey, LocalService>();
+  readonly #frontDoor: FrontDoor;
+  #cancelDeadline: Cancel | undefined;
+
+  constructor(context: RunContext, definitions: readonly ServiceDefinition[], host: string) {
+    this.#context = context;
+    this.#host = host;
+    this.#frontDoor = new FrontDoor(context, host);
+    for (const definition of definitions) {
+      const service = new LocalService(context, definition, { isAlone: definitions.length === 1 });
+      this.#services.set(service.key, service);
+    }
+  }
+
+  /** Resolves when every front door accepts requests. */
+  async start(): Promise<void> {
+    const { children, engine, log } = this.#context;
+    const services = [...this.#services.values()];
+    engine.on('decision', (key, decision) => this.#services.get(key)?.apply(decision));
+    engine.on('source', ({ role, id }, { ready }) => {
+      if (role === 'sidecar') for (const { replicas } of services) replicas.find(id)?.setReady(ready);
+    });
+    children.open();
+    for (const service of services) service.start();
+    engine.markSynced();
+
+    const doors = services.flatMap(({ key, definition: { port } }) =>
+      port === undefined ? [] : { key, url: `http://${addressOf(this.#host, port)}` },
+    );
+    if (doors.length > 0) await this.#frontDoor.open(doors.map(({ key }) => key));
+    for (const { key, url } of doors)
+      log.info({ event: 'listening', service: key, url }, `Serving on ${url}`);
+  }
+
+  updateSettings(key: ServiceKey, changes: Record<string, string | null>): void {
+    const service = this.#services.get(key);
+    if (!service) throw new UsageError(`there is no service ${key}`);
+    service.updateSettings(changes);
+  }
+
+  /** Scaling goes on until the front door is empty, because a held request may still need a replica. */
+  drain(timeoutMs: number, { hasFailed }: { hasFailed: boolean }): Promise<void> {
+    const { clock, log } = this.#context;
+    const deadline = new Promise<void>((resolve) => {
+      this.#cancelDeadline = clock.after(timeoutMs, () => {
+        log.warn(`Still busy after ${formatDuration(timeoutMs)} (--shutdown-timeout); stopping at once`);
+        resolve();
+      });
+    });
+    const drained = this.#frontDoor
+      .close(hasFailed ? FAILED_RUN_GRACE_MS : timeoutMs)
+      .then(() => this.#stopServices());
+    return Promise.race([drained, deadline]);
+  }
+
+  /** Ends whatever `drain` has not. */
+  async kill(): Promise<void> {
+    this.#cancelDeadline?.();
+    await Promise.all([this.#stopServices(), this.#context.children.close()]);
+  }
+
+  async #stopServices(): Promise<void> {
+    await Promise.all([...this.#services.values()].map((service) => service.stop()));
+  }
+}

@@ -1,0 +1,32 @@
+import type { Layer } from '@tidegate/shared/settings';
+
+/** How to start one replica. */
+export interface App {
+  command: readonly string[];
+  cwd?: string;
+  env?: Readonly<Record<string, string>>;
+}
+
+/** A service as the user described it, by flags or in a file. */
+export interface ServiceDefinition {
+  name: string;
+  app: App;
+  /** The front door. 0 is any free port; a worker has none. */
+  port: number | undefined;
+  /** Where the user gives the port, for messages. */
+  portSetting: string;
+  /** The file that it came from. */
+  file?: string;
+  layers: readonly Layer[];
+}
+
+export const NAME_RULE = 'at most 63 lower-case letters, digits and hyphens, such as web or mail-worker';
+export const PORT_RULE = 'a whole number from 0 to 65535';
+
+export function isServiceName(text: string): boolean {
+  return /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text);
+}
+
+export function parsePort(text: string): number | undefined {
+  return /^\d+$/.test(text) && Number(text) <= 65_535 ? Number(text) : undefined;
+}

@@ -1,0 +1,83 @@
+import { UsageError } from '@tidegate/shared/errors';
+import {
+  CATALOGUE,
+  describeUnknownSetting,
+  isRequestMetric,
+  type Layer,
+  metricTargets,
+  requireSettings,
+  type ResolvedSettings,
+  type Settings,
+} from '@tidegate/shared/settings';
+import { DEFAULT_MAX_SCALE, MAX_REPLICAS, RUN_DEFAULTS } from '../defaults.ts';
+import type { ServiceDefinition } from './definition.ts';
+
+export type Overrides = Readonly<Record<string, string>>;
+
+const RUN_DEFAULT = 'run default';
+
+/** Weakest first: the defaults of a local run, the definition's own layers, and changes made while running. */
+export function resolveLocalSettings(
+  definition: ServiceDefinition,
+  overrides: Overrides = {},
+): ResolvedSettings {
+  const given: Layer[] = [...definition.layers, { origin: 'PATCH', values: overrides }];
+  const { settings, origins } = requireSettings(given);
+  refuseClusterSettings(given);
+  const floors = replicaFloors(settings);
+  for (const [name, count] of Object.entries({ ...floors, 'max-scale': settings.maxScale })) {
+    if (count > MAX_REPLICAS) {
+      throw new UsageError(`${name} is ${count}, but must be at most ${MAX_REPLICAS} on one machine`);
+    }
+  }
+  requireMeasurable(definition, settings);
+
+  const maxScale = Math.max(DEFAULT_MAX_SCALE, ...Object.values(floors));
+  const values = origins['max-scale'] ? RUN_DEFAULTS : { ...RUN_DEFAULTS, 'max-scale': String(maxScale) };
+  return requireSettings([{ origin: RUN_DEFAULT, values }, ...given]);
+}
+
+/** Null takes an override away. */
+export function mergeOverrides(overrides: Overrides, changes: Record<string, string | null>): Overrides {
+  const merged = new Map(Object.entries(overrides));
+  for (const [name, value] of Object.entries(changes)) {
+    if (!CATALOGUE.has(name)) throw new UsageError(describeUnknownSetting(name));
+    if (value === null) merged.delete(name);
+    else merged.set(name, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** One by default, so that a broken command shows at once. */
+export function initialReplicas({ initialScale, maxScale }: Settings): number {
+  return Math.min(initialScale ?? 1, maxScale || MAX_REPLICAS);
+}
+
+/** The counts that the user asked for outright, which the default limit must not undercut. */
+function replicaFloors(settings: Settings): Record<string, number> {
+  return {
+    'min-scale': settings.minScale,
+    'activation-scale': settings.activationScale,
+    'initial-scale': settings.initialScale ?? 0,
+  };
+}
+
+function refuseClusterSettings(layers: readonly Layer[]): void {
+  for (const { values, spell = String } of layers) {
+    const name = Object.keys(values).find((each) => CATALOGUE.get(each)?.group === 'kubernetes');
+    if (name) throw new UsageError(`${spell(name)} applies only on Kubernetes`);
+  }
+}
+
+function requireMeasurable({ port, portSetting, app }: ServiceDefinition, settings: Settings): void {
+  if (port !== undefined) return;
+  const counted = metricTargets(settings).find(({ metric }) => isRequestMetric(metric));
+  if (counted) {
+    throw new UsageError(
+      `${portSetting} is missing, and the metric ${counted.metric} counts the requests to it. A worker without a port needs another metric, such as rabbitmq or prometheus.`,
+    );
+  }
+  if ([...app.command, ...Object.values(app.env ?? {})].some((text) => text.includes('{port}'))) {
+    throw new UsageError(`the command uses {port}, but ${portSetting} is missing`);
+  }
+}

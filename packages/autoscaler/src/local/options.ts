@@ -1,0 +1,14 @@
+import type { LogLevel } from '@tidegate/shared/log';
+import type { ServiceDefinition } from './config/definition.ts';
+
+export interface RunOptions {
+  services: readonly ServiceDefinition[];
+  host: string;
+  adminHost: string;
+  adminPort: number | undefined;
+  startTimeoutMs: number;
+  shutdownTimeoutMs: number;
+  logLevel: LogLevel;
+  /** Draw for people, in place of JSON logs. */
+  isLive: boolean;
+}

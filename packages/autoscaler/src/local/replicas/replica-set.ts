@@ -1,0 +1,157 @@
+import type { Cancel } from '@tidegate/shared/clock';
+import type { Logger } from '@tidegate/shared/log';
+import type { ServiceKey } from '@tidegate/shared/protocol';
+import type { Pod } from '../../engine/types.ts';
+import type { App } from '../config/definition.ts';
+import type { RunContext } from '../context.ts';
+import { describeDelay, planRestart } from '../restarts.ts';
+import { brokenCommandError, describeFailure, type Failure } from './failure.ts';
+import { inRemovalOrder } from './removal-order.ts';
+import { Replica } from './replica.ts';
+
+/** A worker has no port to show that it works. One that fails this soon never did. */
+const WORKER_TRIAL_MS = 2000;
+
+export interface ReplicaSetSpec {
+  key: ServiceKey;
+  name: string;
+  app: App;
+  isWorker: boolean;
+  /** A command that has never worked ends the run, and is not tried again. */
+  failFast: boolean;
+  log: Logger;
+  drainTimeoutMs(): number;
+  /** `size` or `pods` has changed. */
+  onChange(): void;
+}
+
+/** Keeps a number of replicas running, as a Deployment does. */
+export class ReplicaSet {
+  readonly #context: RunContext;
+  readonly #spec: ReplicaSetSpec;
+  readonly #active = new Set<Replica>();
+  readonly #stopping = new Map<Replica, Promise<void>>();
+  /** The timers of crashed replicas that wait to be replaced. Each holds its place in the count. */
+  readonly #backingOff = new Set<Cancel>();
+  #size = 0;
+  #created = 0;
+  #isProven = false;
+  #isShrinking = false;
+
+  constructor(context: RunContext, spec: ReplicaSetSpec) {
+    this.#context = context;
+    this.#spec = spec;
+  }
+
+  get size(): number {
+    return this.#size;
+  }
+
+  get pods(): Pod[] {
+    return [...this.#active, ...this.#stopping.keys()].flatMap(({ pod }) => pod ?? []);
+  }
+
+  /** Draining replicas included. */
+  find(id: string): Replica | undefined {
+    return [...this.#active, ...this.#stopping.keys()].find((replica) => replica.id === id);
+  }
+
+  resize(size: number): void {
+    this.#size = size;
+    while (this.#surplus < 0) this.#add(0);
+    this.#spec.onChange();
+    if (this.#surplus > 0 && !this.#isShrinking) void this.#shrink();
+  }
+
+  async stop(): Promise<void> {
+    this.#size = 0;
+    this.#removeSurplus(new Map());
+    await Promise.all(this.#stopping.values());
+  }
+
+  get #surplus(): number {
+    return this.#active.size + this.#backingOff.size - this.#size;
+  }
+
+  #add(earlierFailures: number): void {
+    const { name: service, app, isWorker, log } = this.#spec;
+    const number = ++this.#created;
+    const replica: Replica = new Replica(this.#context, {
+      id: `${service}-${number}`,
+      name: `${service}-${number}`,
+      app,
+      isWorker,
+      isProven: this.#isProven,
+      log,
+      onChange: () => {
+        this.#noteProof(replica);
+        this.#spec.onChange();
+      },
+      onFailure: (failure) => this.#replace(replica, failure, earlierFailures),
+    });
+    this.#active.add(replica);
+    replica.start().catch(this.#context.fail);
+  }
+
+  #noteProof({ servedMs }: Replica): void {
+    this.#isProven ||= servedMs !== undefined && (!this.#spec.isWorker || servedMs >= WORKER_TRIAL_MS);
+  }
+
+  #replace(replica: Replica, failure: Failure, earlierFailures: number): void {
+    const { clock, fail, metrics } = this.#context;
+    const { app, isWorker, failFast } = this.#spec;
+    for (const each of this.#active) this.#noteProof(each);
+    // A worker may end when it finds no task, or be killed, without being broken.
+    const isExcused =
+      isWorker && (failure.kind === 'killed' || (failure.kind === 'exited' && failure.code === 0));
+    this.#retire(replica);
+    if (failFast && !this.#isProven && !isExcused) {
+      fail(brokenCommandError(app, failure, isWorker));
+      return;
+    }
+
+    const restart = planRestart(earlierFailures, replica.servedMs ?? 0);
+    metrics.restarts.inc({ process: 'app' });
+    replica.log.warn(
+      { event: 'restart', process: 'app', delayMs: restart.delayMs },
+      `The command ${describeFailure(failure)}; starting another in ${describeDelay(restart)}`,
+    );
+    const cancel = clock.after(restart.delayMs, () => {
+      this.#backingOff.delete(cancel);
+      this.#add(restart.failures);
+      this.#spec.onChange();
+    });
+    this.#backingOff.add(cancel);
+  }
+
+  /** The size may change again while the sidecars are asked, so the surplus is counted afterwards. */
+  async #shrink(): Promise<void> {
+    this.#isShrinking = true;
+    const inFlight = await this.#context.engine.inFlight(this.#spec.key);
+    this.#isShrinking = false;
+    this.#removeSurplus(inFlight);
+  }
+
+  #removeSurplus(inFlight: ReadonlyMap<string, number | null>): void {
+    for (const cancel of this.#backingOff) {
+      if (this.#surplus <= 0) break;
+      cancel();
+      this.#backingOff.delete(cancel);
+    }
+    for (const replica of inRemovalOrder([...this.#active], inFlight)) {
+      if (this.#surplus <= 0) break;
+      this.#retire(replica, () => replica.log.info({ event: 'replica-stopped' }, 'Stopped'));
+    }
+  }
+
+  #retire(replica: Replica, onStopped?: () => void): void {
+    this.#active.delete(replica);
+    // Listed before it stops, so that the engine sees it drain and not vanish.
+    this.#stopping.set(replica, Promise.resolve());
+    const stopped = replica.stop(this.#spec.drainTimeoutMs()).then(() => {
+      this.#stopping.delete(replica);
+      onStopped?.();
+    });
+    this.#stopping.set(replica, stopped);
+  }
+}

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import type { AddressInfo } from 'node:net';
+import { constants } from 'node:os';
+import { systemClock as clock } from '@tidegate/shared/clock';
+import { collectDefaultMetrics, Registry } from '@tidegate/shared/metrics';
+import { createAdminServer } from '../api/admin-server.ts';
+import { Engine } from '../engine/engine.ts';
+import { createReportServer } from '../intake/report-server.ts';
+import { listenAsAdmin } from './admin.ts';
+import { LocalBackend } from './backend.ts';
+import { LOOPBACK } from './defaults.ts';
+import { createLocalMetrics } from './metrics.ts';
+import type { RunOptions } from './options.ts';
+import { openOutput } from './output.ts';
+import { addressOf, PortPool } from './ports.ts';
+import { preflight } from './preflight.ts';
+import { Children } from './processes/children.ts';
+import { watchStopRequests } from './stop-requests.ts';
+import { identityOf } from './tokens.ts';
+
+/** Wires one run together, and resolves with its exit code once nothing of it is left. */
+export async function runLocally(options: RunOptions): Promise<number> {
+  const { host, adminHost, adminPort, startTimeoutMs, shutdownTimeoutMs } = options;
+  const ports = new PortPool([adminPort ?? 0, ...options.services.flatMap(({ port }) => port ?? [])]);
+  const services = await preflight(options, ports);
+
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const metrics = createLocalMetrics(registry);
+  const { log, view } = openOutput(options.logLevel, options.isLive, clock, metrics);
+  const secret = randomBytes(32).toString('base64url');
+  const engine = new Engine({ clock, log, registry, secret });
+  const authenticate = async (token: string) => identityOf(secret, token);
+  const reportServer = await createReportServer({ engine, authenticate, clock, log, registry });
+  await reportServer.listen({ host: LOOPBACK, port: 0 });
+  const reportUrl = `ws://${LOOPBACK}:${(reportServer.server.address() as AddressInfo).port}`;
+
+  let fail!: (error: Error) => void;
+  const failure = new Promise<Error>((resolve) => (fail = resolve));
+  const children = new Children(clock, log);
+  const backend = new LocalBackend(
+    { clock, log, metrics, engine, children, ports, secret, reportUrl, startTimeoutMs, fail },
+    services,
+    host,
+  );
+  const adminServer = await createAdminServer({
+    engine,
+    registry,
+    log,
+    allowedHosts: [adminHost],
+    updateSettings: (key, changes) => backend.updateSettings(key, changes),
+  });
+
+  const stopRequests = watchStopRequests(clock);
+  const ending = Promise.race([stopRequests.first, failure]);
+  view?.start(() => engine.summaries());
+  engine.start();
+  // The admin port opens last, so that whoever waits for it finds every front door open.
+  if ((await Promise.race([backend.start(), ending])) === undefined) {
+    await listenAsAdmin(adminServer, adminHost, adminPort).then((port) => {
+      const url = `http://${addressOf(adminHost, port)}`;
+      log.info({ event: 'admin', url }, `Dashboard and API on ${url}`);
+    }, fail);
+  }
+
+  const cause = await ending;
+  const hasFailed = cause instanceof Error;
+  if (!hasFailed) {
+    log.info({ event: 'stopping', cause }, 'Finishing the requests in flight; Ctrl-C again stops at once');
+  }
+  const drained = backend.drain(shutdownTimeoutMs, { hasFailed });
+  const signal = await Promise.race([drained, stopRequests.second]);
+  await backend.kill();
+  engine.stop();
+  await Promise.all([adminServer.close(), reportServer.close()]);
+  view?.close();
+  if (hasFailed) throw cause;
+  return signal ? 128 + constants.signals[signal] : 0;
+}

@@ -1,0 +1,94 @@
+import type { Logger } from '@tidegate/shared/log';
+import { type ServiceKey, serviceKey } from '@tidegate/shared/protocol';
+import type { ResolvedSettings } from '@tidegate/shared/settings';
+import type { Decision } from '../scaling/types.ts';
+import type { ServiceDefinition } from './config/definition.ts';
+import { initialReplicas, mergeOverrides, type Overrides, resolveLocalSettings } from './config/settings.ts';
+import type { RunContext } from './context.ts';
+import { LOCAL_NAMESPACE, MAX_REPLICAS } from './defaults.ts';
+import { ReplicaSet } from './replicas/replica-set.ts';
+import { PORT_NAME } from './replicas/replica.ts';
+
+/** Tells the engine about one service, and carries out its decisions. */
+export class LocalService {
+  readonly key: ServiceKey;
+  readonly definition: ServiceDefinition;
+  readonly replicas: ReplicaSet;
+  readonly #context: RunContext;
+  readonly #log: Logger;
+  #overrides: Overrides = {};
+  #resolved: ResolvedSettings;
+  #lastDesired: number | undefined;
+  #isRunning = false;
+
+  constructor(context: RunContext, definition: ServiceDefinition, { isAlone }: { isAlone: boolean }) {
+    const { name, app, port } = definition;
+    this.key = serviceKey({ namespace: LOCAL_NAMESPACE, name });
+    this.definition = definition;
+    this.#context = context;
+    this.#log = context.log.child({ service: this.key });
+    this.#resolved = resolveLocalSettings(definition);
+    this.replicas = new ReplicaSet(context, {
+      key: this.key,
+      name,
+      app,
+      isWorker: port === undefined,
+      // A service that first starts hours into the run must not take the others down with it.
+      failFast: isAlone || initialReplicas(this.#resolved.settings) > 0,
+      log: this.#log,
+      drainTimeoutMs: () => this.#resolved.settings.drainTimeoutMs,
+      onChange: () => this.#declare(),
+    });
+  }
+
+  start(): void {
+    this.#isRunning = true;
+    this.replicas.resize(initialReplicas(this.#resolved.settings));
+  }
+
+  apply(decision: Decision): void {
+    const { paused, dryRun } = this.#resolved.settings;
+    const desired = Math.min(decision.desired, MAX_REPLICAS);
+    const from = this.replicas.size;
+    const isNews = desired !== this.#lastDesired;
+    this.#lastDesired = desired;
+    if (!this.#isRunning || paused || desired === from) return;
+    const change = { from, to: desired, mode: decision.mode, rule: decision.rule };
+    if (dryRun) {
+      if (isNews) this.#log.info({ event: 'dry-run', ...change }, decision.reason);
+      return;
+    }
+    this.#log.info({ event: 'scale', ...change }, decision.reason);
+    this.replicas.resize(desired);
+  }
+
+  /** All of `changes` or, with a UsageError, none. */
+  updateSettings(changes: Record<string, string | null>): void {
+    const overrides = mergeOverrides(this.#overrides, changes);
+    this.#resolved = resolveLocalSettings(this.definition, overrides);
+    this.#overrides = overrides;
+    this.#log.info({ event: 'settings', changes }, `Settings changed: ${JSON.stringify(changes)}`);
+    this.#declare();
+  }
+
+  stop(): Promise<void> {
+    this.#isRunning = false;
+    return this.replicas.stop();
+  }
+
+  #declare(): void {
+    const { name, port } = this.definition;
+    this.#context.engine.declare({
+      namespace: LOCAL_NAMESPACE,
+      name,
+      ...this.#resolved,
+      workload: `Process/${name}`,
+      replicas: this.replicas.size,
+      isNew: true,
+      pods: this.replicas.pods,
+      activatorPorts: port === undefined ? {} : { [PORT_NAME]: port },
+      activatorInPath: port !== undefined,
+      warnings: [],
+    });
+  }
+}
