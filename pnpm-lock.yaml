@@ -394,6 +394,9 @@ importers:
 
   packages/shared:
     dependencies:
+      croner:
+        specifier: ^11.2.0
+        version: 11.2.0
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
@@ -1604,6 +1607,10 @@ packages:
   cookie@1.1.1:
     resolution: {integrity: sha512-ei8Aos7ja0weRpFzJnEA9UHJ/7XQmqglbRwnf2ATjcB9Wq874VKH9kfjjirM6UhU2/E5fFYadylyhFldcqSidQ==}
     engines: {node: '>=18'}
+
+  croner@11.2.0:
+    resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
+    engines: {node: '>=18.0'}
 
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
@@ -3998,6 +4005,8 @@ snapshots:
   convert-to-spaces@2.0.1: {}
 
   cookie@1.1.1: {}
+
+  croner@11.2.0: {}
 
   cross-spawn@7.1.2:
     dependencies:
