@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { registerController } from './controller.ts';
 import { registerExplain } from './explain.ts';
+import { registerExport } from './export.ts';
 import { registerInject } from './inject.ts';
 import { registerRelease } from './release.ts';
 import { registerReplay } from './replay.ts';
@@ -13,6 +14,7 @@ export const commands: ((program: Command) => void)[] = [
   registerRun,
   registerStatus,
   registerExplain,
+  registerExport,
   registerSimulate,
   registerReplay,
   registerInject,

@@ -1,0 +1,84 @@
+import http from 'node:http';
+import https from 'node:https';
+import type { Duplex } from 'node:stream';
+import { messageOf, UserError } from '@tidegate/shared/errors';
+import type { ServiceDetail, ServiceSummary } from '../../api/views.ts';
+import { printable } from '../terminal/printable.ts';
+
+const SERVICES = 'api/v1/services';
+const TIMEOUT_MS = 10_000;
+/** About a hundred times the list of 1,000 Services. */
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+
+type ServiceName = Pick<ServiceSummary, 'namespace' | 'name'>;
+
+/** One autoscaler's admin port. Every failure is a `UserError` that names it. */
+export class AdminApi {
+  readonly label: string;
+  readonly #base: URL;
+  readonly #dial: (() => Duplex) | undefined;
+
+  /** `dial` replaces the TCP connection to `url`. */
+  constructor(label: string, url: string, dial?: () => Duplex) {
+    this.label = label;
+    this.#base = new URL(url);
+    this.#base.pathname = this.#base.pathname.replace(/\/?$/, '/');
+    this.#dial = dial;
+  }
+
+  services(): Promise<ServiceSummary[]> {
+    return this.#get(SERVICES, (text) => {
+      const list: unknown = JSON.parse(text);
+      if (!Array.isArray(list) || !list.every((item) => Array.isArray(item?.warnings)))
+        throw new SyntaxError();
+      return list as ServiceSummary[];
+    });
+  }
+
+  detail(service: ServiceName): Promise<ServiceDetail> {
+    return this.#get(pathOf(service), (text) => JSON.parse(text) as ServiceDetail);
+  }
+
+  recording(service: ServiceName): Promise<unknown> {
+    return this.#get(`${pathOf(service)}/recording`, JSON.parse);
+  }
+
+  async #get<Result>(path: string, parse: (text: string) => Result): Promise<Result> {
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    try {
+      return parse(await this.#read(new URL(path, this.#base), signal));
+    } catch (error) {
+      const why = signal.aborted ? `no answer within ${TIMEOUT_MS / 1000} s` : describeFailure(error);
+      throw new UserError(printable(`${this.label}: ${why}`), { cause: error });
+    }
+  }
+
+  async #read(url: URL, signal: AbortSignal): Promise<string> {
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const route = this.#dial ? { createConnection: this.#dial } : { agent: false };
+      (url.protocol === 'https:' ? https : http).get(url, { ...route, signal }, resolve).on('error', reject);
+    });
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > MAX_ANSWER_BYTES) throw new Error(`the answer is over ${MAX_ANSWER_BYTES / 2 ** 20} MiB`);
+      chunks.push(chunk);
+    }
+    const text = Buffer.concat(chunks).toString();
+    if (response.statusCode === 200) return text;
+    const excerpt = text.slice(0, 200).replace(/\s+/g, ' ').trim();
+    throw new Error(`GET ${url.pathname} was answered with ${response.statusCode} ${excerpt}`);
+  }
+}
+
+function pathOf({ namespace, name }: ServiceName): string {
+  return `${SERVICES}/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`;
+}
+
+function describeFailure(error: unknown): string {
+  if (error instanceof SyntaxError) return "something answers, but it is not Tidegate's admin port";
+  return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED'
+    ? 'nothing listens there'
+    : messageOf(error);
+}

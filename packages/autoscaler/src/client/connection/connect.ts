@@ -1,0 +1,56 @@
+import { UserError } from '@tidegate/shared/errors';
+import { DEFAULT_ADMIN_PORT, LOCAL_NAMESPACE, LOOPBACK } from '../../local/defaults.ts';
+import { printable } from '../terminal/printable.ts';
+import { AdminApi } from './admin-api.ts';
+import { type Listing, listServices, type Source } from './source.ts';
+
+export interface ClusterChoice {
+  kubeconfig?: string;
+  context?: string;
+  autoscalerNamespace?: string;
+  release?: string;
+}
+
+export interface Choice extends ClusterChoice {
+  url?: string;
+  adminPort?: number;
+  namespace?: string;
+}
+
+export interface Connection {
+  source: Source;
+  listing: Listing;
+}
+
+const HINT = 'Give --admin-port or --url for a local run, or --kubeconfig or --context for a cluster.';
+
+/** The first place that answers, of those that the flags allow. */
+export async function connect(choice: Choice, defaultPort = DEFAULT_ADMIN_PORT): Promise<Connection> {
+  const tried: string[] = [];
+  for (const open of candidates(choice, defaultPort)) {
+    try {
+      const source = await open();
+      return { source, listing: await listServices(source) };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      tried.push(`  - ${printable(error.message)}`);
+    }
+  }
+  throw new UserError(['No autoscaler was reached. Tried:', ...tried, HINT].join('\n'));
+}
+
+function candidates(choice: Choice, defaultPort: number): (() => Source | Promise<Source>)[] {
+  const { url, adminPort, kubeconfig, context, autoscalerNamespace, release, namespace } = choice;
+  const local = (): Source => atUrl('the local run at', `http://${LOOPBACK}:${adminPort ?? defaultPort}`);
+  // The Kubernetes client takes half a second to load, which a local run should not pay.
+  const cluster = async (): Promise<Source> => (await import('./cluster.ts')).openCluster(choice);
+  if (url !== undefined) return [() => atUrl('the autoscaler at', url)];
+  if (adminPort !== undefined) return [local];
+  const namesCluster = [kubeconfig, context, autoscalerNamespace, release].some((flag) => flag !== undefined);
+  return namesCluster || (namespace ?? LOCAL_NAMESPACE) !== LOCAL_NAMESPACE ? [cluster] : [local, cluster];
+}
+
+function atUrl(what: string, url: string): Source {
+  const api = new AdminApi(`${what} ${new URL(url).origin}`, url);
+  return { autoscalers: () => Promise.resolve([api]) };
+}

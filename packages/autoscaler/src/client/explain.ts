@@ -1,0 +1,67 @@
+import wrapAnsi from 'wrap-ansi';
+import type { ServiceDetail } from '../api/views.ts';
+import type { Choice } from './connection/connect.ts';
+import { explanationOf } from './explanation/explanation.ts';
+import { pods, timeSpan } from './explanation/words.ts';
+import { findService } from './find-service.ts';
+import { type Colors, print, printJson, stdoutColors } from './terminal/output.ts';
+import { printable } from './terminal/printable.ts';
+
+export interface ExplainOptions extends Choice {
+  json?: boolean;
+}
+
+const MAX_COLUMNS = 110;
+const RECENT_DECISIONS = 5;
+
+export async function explain(service: string | undefined, options: ExplainOptions): Promise<void> {
+  const found = await findService(service, options);
+  if ('diagnosis' in found) {
+    if (options.json) printJson({ explanation: { problems: found.diagnosis } }, 2);
+    else print(found.diagnosis.map(printable).join('\n'));
+    process.exitCode = 1;
+    return;
+  }
+  const detail = await found.api.detail(found.summary);
+  if (options.json) printJson({ ...detail, explanation: explanationOf(detail) }, 2);
+  else
+    print(
+      explanationText(
+        detail,
+        stdoutColors(),
+        process.stdout.columns && Math.min(process.stdout.columns, MAX_COLUMNS),
+      ),
+    );
+}
+
+/** Lines are wrapped only for a terminal, so that in a pipe each sentence is one line. */
+export function explanationText(
+  detail: ServiceDetail,
+  { bold, dim, yellow }: Colors,
+  columns?: number,
+): string {
+  const { namespace, name, workload, policy, reason, nowMs } = detail;
+  const { state, problems, arithmetic, outlook } = explanationOf(detail);
+  const wrap = (text: string, indent = ''): string =>
+    wrapAnsi(printable(text), columns ? Math.max(20, columns - indent.length) : Infinity).replaceAll(
+      '\n',
+      `\n${indent}`,
+    );
+  const section = (title: string, items: string[]): string[] =>
+    items.length === 0 ? [] : ['', bold(title), ...items.map((item) => `  - ${wrap(item, '    ')}`)];
+  const changes = detail.decisions
+    .slice(0, RECENT_DECISIONS)
+    .map(
+      ({ atMs, desired, mode, rule }) =>
+        `${timeSpan(nowMs - atMs)} ago: ${pods(desired)} (${rule}, ${mode} mode)`,
+    );
+  return [
+    `${bold(printable(`${namespace}/${name}`))} ${dim(printable(`(${workload ?? 'no workload'}, ${policy} policy)`))}`,
+    wrap(state),
+    wrap(reason),
+    ...section(yellow('What is wrong'), problems),
+    ...section('The arithmetic', arithmetic),
+    ...section('What would change the count', outlook),
+    ...section('Recent changes', changes),
+  ].join('\n');
+}

@@ -1,0 +1,74 @@
+import { utilizationPercentage } from '@tidegate/shared/settings';
+import { decisiveAverage, type Facts, type MetricFacts } from './facts.ts';
+import { describeRule } from './rules.ts';
+import { podsNeeded } from './thresholds.ts';
+import { metricPhrase, number, pods } from './words.ts';
+
+/** How the latest decision came about, one sentence a step. */
+export function describeArithmetic(facts: Facts): string[] {
+  const { metrics, leading, decision } = facts;
+  return [
+    ...metrics.flatMap((metric) => describeMetric(facts, metric)),
+    ...(metrics.length > 1 ? [`Of ${metrics.length} metrics, ${leading.metric} sets the count.`] : []),
+    describeMode(facts),
+    `The rule that applied is ${decision.rule}${describeRule(facts)}`,
+  ];
+}
+
+function describeMetric(facts: Facts, metric: MetricFacts): string[] {
+  const { stable, panic, unknown, text } = metric;
+  const subject = `The ${metricPhrase(metric.metric)} (${metric.metric})`;
+  if (stable === null) return [`${subject}: unknown${unknown ? `, because ${unknown}` : ' so far'}.`];
+  return [
+    `${subject} averaged ${text(stable)} over the ${facts.stableWindow} stable window and ${text(panic)} over the ${facts.panicWindow} panic window.`,
+    ...(unknown ? [`The real load may be higher, because ${unknown}.`] : []),
+    ...(metric.policy === 'step' ? describeThresholds(facts, metric) : describeDivision(facts, metric)),
+  ];
+}
+
+function describeDivision(facts: Facts, metric: MetricFacts): string[] {
+  const { target, text, policy, wanted } = metric;
+  const load = decisiveAverage(facts, metric).value ?? 0;
+  const needed = podsNeeded(load, metric);
+  const rounding = needed < load / target ? 'within measuring noise of' : 'rounded up to';
+  const division = `${text(load)} ÷ ${text(target)} = ${number(load / target)}`;
+  return [
+    `The target is ${text(target)} a pod${describeTarget(facts, metric)}.`,
+    load === 0 ? 'No load needs no pods.' : `${division}, ${rounding} ${pods(needed)}.`,
+    ...(policy === 'adaptive' && wanted !== null
+      ? [
+          `The adaptive policy, which also weighs arrivals, service time and pod start time, asks for ${pods(wanted)}.`,
+        ]
+      : []),
+  ];
+}
+
+function describeTarget({ settings }: Facts, { metric, target, text }: MetricFacts): string {
+  const share = utilizationPercentage(settings);
+  const limit = settings.containerConcurrency;
+  const isLimited = metric === 'concurrency' && limit > 0 && (settings.target?.value ?? Infinity) > limit;
+  const whole = isLimited ? `container-concurrency ${limit}` : text((target * 100) / share);
+  if (share < 100) return ` (${share}% of ${whole})`;
+  return isLimited ? ` (${whole})` : '';
+}
+
+function describeThresholds(
+  { decision, settings }: Facts,
+  { stable, panic, target, text }: MetricFacts,
+): string[] {
+  const sharers = Math.max(1, decision.desired);
+  const each = (total: number | null): string => text(total === null ? null : total / sharers);
+  const lower = settings.stepDownThreshold?.text ?? text(0);
+  return [
+    `Shared by ${pods(sharers)}, that is ${each(stable)} and ${each(panic)} a pod, against thresholds of ${lower} and ${text(target)}.`,
+  ];
+}
+
+function describeMode({ decision, leading, settings, panicWindow }: Facts): string {
+  if (decision.mode === 'panic') {
+    return `The mode is panic: the ${panicWindow} average reached ${settings.panicThresholdPercentage}% of the ready pods' capacity, so the count follows the larger window and does not fall.`;
+  }
+  return leading.policy === 'step'
+    ? 'The mode is stable: the step policy has no panic mode.'
+    : 'The mode is stable.';
+}

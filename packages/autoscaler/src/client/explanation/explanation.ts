@@ -1,0 +1,33 @@
+import type { ServiceDetail } from '../../api/views.ts';
+import { describeArithmetic } from './arithmetic.ts';
+import { factsOf } from './facts.ts';
+import { describeOutlook } from './outlook.ts';
+import { findProblems, isUnapplied } from './problems.ts';
+import { pods } from './words.ts';
+
+export interface Explanation {
+  /** The counts, in one sentence. */
+  state: string;
+  problems: string[];
+  arithmetic: string[];
+  outlook: string[];
+}
+
+export function explanationOf(detail: ServiceDetail): Explanation {
+  const facts = factsOf(detail);
+  return {
+    state: describeState(detail),
+    problems: findProblems(detail),
+    arithmetic: facts ? describeArithmetic(facts) : [],
+    outlook: facts ? describeOutlook(facts) : [],
+  };
+}
+
+function describeState(detail: ServiceDetail): string {
+  const { decision, desired, ready, starting, replicas, workload } = detail;
+  const counts = `${ready} ready${starting > 0 ? ` and ${starting} starting` : ''}`;
+  if (!decision) return `No decision has been made; ${counts}.`;
+  const wanted = `${pods(desired)} desired, ${counts}.`;
+  if (isUnapplied(detail)) return `${wanted} Not applied yet: ${workload} is set to ${replicas}.`;
+  return replicas > desired ? `${wanted} Another Service of ${workload} needs ${replicas}.` : wanted;
+}

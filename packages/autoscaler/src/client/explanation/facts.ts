@@ -1,0 +1,64 @@
+import {
+  CATALOGUE,
+  formatDuration,
+  type MetricTarget,
+  metricTargets,
+  type PolicyName,
+  resolveSettings,
+  type Settings,
+} from '@tidegate/shared/settings';
+import type { DecisionView, ServiceDetail } from '../../api/views.ts';
+import { panicWindowSeconds } from '../../scaling/arithmetic.ts';
+import { policyFor } from '../../scaling/policies/index.ts';
+import { amount } from './words.ts';
+
+export interface MetricFacts
+  extends MetricTarget, Pick<DecisionView['metrics'][number], 'stable' | 'panic' | 'wanted' | 'unknown'> {
+  /** Not every policy applies to every metric. */
+  policy: PolicyName;
+  /** A value with the metric's unit. */
+  text: (value: number | null) => string;
+}
+
+/** The latest decision with the settings behind it. */
+export interface Facts {
+  nowMs: number;
+  decision: DecisionView;
+  settings: Settings;
+  metrics: MetricFacts[];
+  /** The metric that asked for the most pods. */
+  leading: MetricFacts;
+  stableWindow: string;
+  panicWindow: string;
+}
+
+/** Undefined before the first decision, or if the autoscaler is of a version whose settings this one cannot read. */
+export function factsOf({ nowMs, decision, settings: shown }: ServiceDetail): Facts | undefined {
+  const values = shown.flatMap(({ name, value, origin }) =>
+    value !== null && origin !== 'default' && CATALOGUE.has(name) ? [[name, value]] : [],
+  );
+  const resolution = resolveSettings([{ origin: 'API', values: Object.fromEntries(values) }]);
+  if (!decision || !resolution.ok) return undefined;
+  const { settings } = resolution;
+  const metrics = metricTargets(settings).flatMap(({ metric, measure }): MetricFacts[] => {
+    const input = decision.metrics.find((candidate) => candidate.metric === metric);
+    const text = (value: number | null): string => amount(measure, value);
+    return input ? [{ ...input, metric, measure, policy: policyFor(metric, settings), text }] : [];
+  });
+  const leading = metrics.find(({ metric }) => metric === decision.metric);
+  const windows = {
+    stableWindow: formatDuration(settings.windowMs),
+    panicWindow: `${panicWindowSeconds(settings)}s`,
+  };
+  return leading && { nowMs, decision, settings, metrics, leading, ...windows };
+}
+
+/** The average that the count rests on: the panic window's if it is the larger one in panic. */
+export function decisiveAverage(
+  { decision }: Facts,
+  { stable, panic, policy }: MetricFacts,
+): { window: 'stable' | 'panic'; value: number | null } {
+  const followsPanic =
+    decision.mode === 'panic' && policy !== 'step' && panic !== null && panic >= (stable ?? 0);
+  return followsPanic ? { window: 'panic', value: panic } : { window: 'stable', value: stable };
+}

@@ -1,0 +1,102 @@
+import { formatDuration, isRequestMetric } from '@tidegate/shared/settings';
+import type { Facts, MetricFacts } from './facts.ts';
+import { describeRelease } from './rules.ts';
+import { mostLoadFor, panicCondition, podsNeeded } from './thresholds.ts';
+import { pods } from './words.ts';
+
+/** What would change the count, and when. */
+export function describeOutlook(facts: Facts): string[] {
+  const release = describeRelease(facts);
+  if (facts.settings.paused) return release;
+  return [...release, ...describeRise(facts), ...describeFall(facts), ...describeTrend(facts)];
+}
+
+function describeRise(facts: Facts): string[] {
+  const { decision, settings, metrics } = facts;
+  if (settings.maxScale > 0 && decision.desired >= settings.maxScale) {
+    return [`No load adds a pod until max-scale (${settings.maxScale}) is raised.`];
+  }
+  if (decision.rule === 'max-scale-up-rate') return [];
+  if (decision.desired > 0) return metrics.map((metric) => describeRiseOf(facts, metric));
+  const first = pods(settings.activationScale);
+  const causes = metrics.flatMap(({ metric }) => {
+    if (metric === 'cpu' || metric === 'memory') return [];
+    return isRequestMetric(metric) ? 'the first request' : `a ${metric} reading above 0`;
+  });
+  return [`Up to ${first} at once, on ${[...new Set(causes)].join(' or ') || 'the first request'}.`];
+}
+
+function describeRiseOf(facts: Facts, metric: MetricFacts): string {
+  const { decision, settings, stableWindow, panicWindow } = facts;
+  const { policy, target, text } = metric;
+  if (policy === 'step') {
+    const timing = stepTiming(settings.stepUpAfterMs, settings.stepUpCooldownMs);
+    return `Up by ${pods(settings.stepUpPods)} when ${metric.metric} is above ${text(target)} a pod${timing}.`;
+  }
+  const limit = text(mostLoadFor(decision.desired, metric));
+  const up = `Up to ${pods(decision.desired + 1)} when`;
+  if (policy === 'adaptive') {
+    return `Up within seconds when requests arrive faster than ${pods(decision.desired)} can serve them, at about ${limit} in flight.`;
+  }
+  if (decision.mode === 'panic')
+    return `${up} the ${panicWindow} average of ${metric.metric} passes ${limit}.`;
+  return `${up} the ${stableWindow} average of ${metric.metric} passes ${limit}. Panic begins at once if the ${panicWindow} average ${panicCondition(facts, metric)}.`;
+}
+
+function describeFall(facts: Facts): string[] {
+  const { decision, settings, leading, metrics, stableWindow } = facts;
+  const { desired, mode, rule } = decision;
+  if (desired === 0 || (describeRelease(facts).length > 0 && rule !== 'step-hold')) return [];
+  if (desired <= settings.minScale)
+    return [`No pod is removed until min-scale (${settings.minScale}) is lowered.`];
+  if (metrics.every(({ metric }) => metric === 'cpu' || metric === 'memory') && desired === 1) {
+    return [`The last pod stays, because ${leading.metric} cannot be measured without one.`];
+  }
+  if (mode === 'panic')
+    return [`No pod is removed until panic ends, ${stableWindow} after its threshold was last reached.`];
+
+  const delay = describeDelay(settings.scaleDownDelayMs, 'scale-down-delay');
+  if (desired <= settings.activationScale) {
+    const retention = describeDelay(settings.scaleToZeroPodRetentionPeriodMs, 'retention');
+    return [
+      `Down to ${pods(settings.minScale)} after ${stableWindow} without any load${delay}${settings.minScale === 0 ? retention : ''}.`,
+    ];
+  }
+  const others = metrics.length > 1 ? ', if no other metric needs more' : '';
+  if (leading.policy === 'step') {
+    const timing = stepTiming(settings.stepDownAfterMs, settings.stepDownCooldownMs);
+    return [
+      `Down by ${pods(settings.stepDownPods)} when ${leading.metric} is below ${settings.stepDownThreshold?.text ?? 0} a pod${timing}${others}.`,
+    ];
+  }
+  const limit = leading.text(mostLoadFor(desired - 1, leading));
+  if (leading.policy === 'adaptive')
+    return [`Down when the load has stayed under about ${limit} in flight${delay}${others}.`];
+  return [
+    `Down to ${pods(desired - 1)} when the ${stableWindow} average of ${leading.metric} falls to ${limit}${delay}${others}.`,
+  ];
+}
+
+/** The short window shows where the long one is heading. */
+function describeTrend({ decision, leading, metrics, settings, stableWindow, panicWindow }: Facts): string[] {
+  const { panic, policy } = leading;
+  const followsAverage = metrics.length === 1 && (policy === 'standard' || policy === 'knative');
+  if (!followsAverage || panic === null || decision.rule !== 'stable-window' || decision.mode === 'panic')
+    return [];
+  const needed = podsNeeded(panic, leading);
+  const least = Math.max(settings.minScale, needed > 0 ? settings.activationScale : 0);
+  const heading = Math.min(Math.max(needed, least), settings.maxScale || Infinity);
+  if (heading === decision.desired) return [];
+  return [
+    `If the load of the last ${panicWindow} (${leading.text(panic)}) goes on, it asks for ${pods(heading)} within ${stableWindow}.`,
+  ];
+}
+
+function stepTiming(afterMs: number, cooldownMs: number): string {
+  const after = afterMs > 0 ? ` for ${formatDuration(afterMs)}` : '';
+  return cooldownMs > 0 ? `${after}, at most every ${formatDuration(cooldownMs)}` : after;
+}
+
+function describeDelay(ms: number, name: string): string {
+  return ms > 0 ? `, plus ${formatDuration(ms)} of ${name}` : '';
+}

@@ -1,0 +1,50 @@
+import type { ServiceDetail, ServiceSummary } from '../../api/views.ts';
+import { pods, timeSpan } from './words.ts';
+
+/** Pods that are not ready after this long are worth a word. Before that, they are simply starting. */
+const SLOW_START_MS = 30_000;
+/** Going to zero takes a quiet period, and any write takes a moment. */
+const SLOW_WRITE_MS = 15_000;
+
+/** A Service without a workload has no decision that could be applied. */
+export function isUnapplied({ fresh, workload }: ServiceSummary): boolean {
+  return !fresh && workload !== null;
+}
+
+/** What keeps the Service from having the pods that its load needs. */
+export function findProblems(detail: ServiceDetail): string[] {
+  const { warnings, paused, dryRun, desired, replicas, ready, decision } = detail;
+  const problems = warnings.map(({ message }) => message);
+  for (const { metric, unknown } of decision?.metrics ?? []) {
+    const isTold =
+      unknown === undefined ||
+      warnings.some(({ code, message }) => code === 'unknown-load' || message.includes(unknown));
+    if (!isTold) problems.push(`The ${metric} metric is unknown, so nothing scales down: ${unknown}`);
+  }
+  if (paused) problems.push('Scaling is paused. Set paused to false to resume it.');
+  if (dryRun) problems.push(`dry-run is on, so the workload stays at ${pods(replicas)} whatever is decided.`);
+  if (paused || dryRun || !decision) return problems;
+
+  const ageMs = detail.nowMs - countSinceMs(detail);
+  if (isUnapplied(detail) && ageMs > SLOW_WRITE_MS) {
+    problems.push(
+      `${detail.workload} is still set to ${replicas}, though the count has been ${desired} for ${timeSpan(ageMs)}.`,
+    );
+  } else if (ready < Math.min(desired, replicas) && ageMs > SLOW_START_MS) {
+    problems.push(describeShortage(detail));
+  }
+  return problems;
+}
+
+function countSinceMs({ decisions, desired, nowMs }: ServiceDetail): number {
+  const other = decisions.findIndex((decision) => decision.desired !== desired);
+  return (other === -1 ? decisions : decisions.slice(0, other)).at(-1)?.atMs ?? nowMs;
+}
+
+function describeShortage({ ready, replicas, workload, pods: all }: ServiceDetail): string {
+  const waiting = all.filter(({ phase }) => phase === 'starting' || phase === 'unready');
+  const advice = waiting[0]
+    ? `Look at the logs and readiness check of ${waiting[0].name}.`
+    : `The others do not exist: look at the events of ${workload}.`;
+  return `Ready pods: only ${ready} of ${replicas}. ${advice}`;
+}

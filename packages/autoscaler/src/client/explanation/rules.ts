@@ -1,0 +1,110 @@
+import { formatDuration } from '@tidegate/shared/settings';
+import type { Rule } from '../../scaling/types.ts';
+import type { Facts } from './facts.ts';
+import { pods, timeSpan } from './words.ts';
+
+interface RuleWords {
+  meaning: (facts: Facts) => string;
+  /** What ends the rule's hold on the count. `when` is `in 42s`, or `soon` if the decision gives no time. */
+  release?: (when: string, facts: Facts) => string;
+}
+
+const UNBOUND = { meaning: () => 'the load sets the count, and no bound changes it' };
+
+const RULES: Record<Rule, RuleWords> = {
+  'stable-window': UNBOUND,
+  'panic-window': UNBOUND,
+  'panic-hold': {
+    meaning: () => 'the highest count since panic began is kept',
+    release: (when) => `Panic ends ${when} unless its threshold is reached again. Then pods can be removed.`,
+  },
+  'step-up': { meaning: () => 'the load per pod was above step-up-threshold, so pods were added' },
+  'step-down': { meaning: () => 'the load per pod was below step-down-threshold, so pods were removed' },
+  'step-hold': {
+    meaning: () => 'no step is due',
+    release: (when, { decision }) =>
+      decision.holdsUntilMs === undefined ? '' : `If the load stays as it is, the next step comes ${when}.`,
+  },
+  'recent-requests': {
+    meaning: ({ stableWindow }) => `a Service that had a request in the last ${stableWindow} keeps a pod`,
+    release: (when) => `Without another request, the last pod can go ${when}.`,
+  },
+  wake: {
+    meaning: ({ settings }) => `a request at zero pods asks for ${pods(settings.activationScale)} at once`,
+    release: (when) => `The wake's hold ends ${when}. Then the measured load alone sets the count.`,
+  },
+  'activation-scale': {
+    meaning: ({ settings }) => `any load gets at least ${pods(settings.activationScale)}`,
+  },
+  'initial-scale': {
+    meaning: ({ decision }) => `a new Service is brought to ${pods(decision.desired)} once`,
+    release: (when, { decision }) =>
+      decision.pods.ready >= decision.desired
+        ? `initial-scale lets go ${when}.`
+        : `initial-scale lets go once its pods have become ready, or ${when} if they never do.`,
+  },
+  'min-scale': { meaning: ({ decision }) => `the count may not fall below ${decision.desired}` },
+  'max-scale': { meaning: ({ decision }) => `the count may not rise above ${decision.desired}` },
+  schedule: {
+    meaning: ({ decision }) => `a scheduled period keeps at least ${pods(decision.desired)}`,
+    release: (when, { decision }) =>
+      `The scheduled minimum holds until its period ends${decision.holdsUntilMs === undefined ? '' : `, ${when}`}.`,
+  },
+  'max-scale-up-rate': {
+    meaning: ({ settings }) =>
+      `one decision asks for at most ${settings.maxScaleUpRate} times the ready pods`,
+    release: () => 'The count rises further as soon as more pods are ready.',
+  },
+  'max-scale-down-rate': {
+    meaning: ({ settings }) =>
+      `one decision keeps at least the ready pods divided by ${settings.maxScaleDownRate}`,
+    release: () => 'The count falls further as soon as the surplus pods have gone.',
+  },
+  'scale-down-delay': {
+    meaning: ({ settings }) =>
+      `the highest count of the last ${formatDuration(settings.scaleDownDelayMs)} is kept`,
+    release: (when) => `If the load stays as it is, the count falls ${when}, when the delay runs out.`,
+  },
+  'retention-period': {
+    meaning: ({ settings }) =>
+      `the last pod stays for ${formatDuration(settings.scaleToZeroPodRetentionPeriodMs)} after the load has gone`,
+    release: (when) => `Without a request, the last pod goes ${when}.`,
+  },
+  'pod-starting': {
+    meaning: () => 'the only pod is kept until it has started',
+    release: (when) => `The pod can go once it is ready, or ${when} if it never is.`,
+  },
+  'warming-up': {
+    meaning: () => 'nothing is removed before a whole window has been seen',
+    release: (when, { decision }) =>
+      decision.holdsUntilMs === undefined
+        ? 'Scaling begins with the first measurements.'
+        : `Pods can be removed ${when}, when the window is full.`,
+  },
+  'unknown-load': {
+    meaning: () => 'nothing is removed while part of the load is unknown',
+    release: () => 'Pods can be removed once the whole load is known again.',
+  },
+  paused: {
+    meaning: () => 'the count is left alone',
+    release: () => 'Nothing changes the count until paused is set to false.',
+  },
+};
+
+/** Undefined for a rule of a newer autoscaler, whose own reason then has to do. */
+function wordsFor({ decision }: Facts): RuleWords | undefined {
+  return RULES[decision.rule as Rule];
+}
+
+/** The end of a sentence that names the rule. */
+export function describeRule(facts: Facts): string {
+  const meaning = wordsFor(facts)?.meaning(facts);
+  return meaning === undefined ? '.' : `: ${meaning}.`;
+}
+
+export function describeRelease(facts: Facts): string[] {
+  const { holdsUntilMs } = facts.decision;
+  const when = holdsUntilMs === undefined ? 'soon' : `in ${timeSpan(holdsUntilMs - facts.nowMs)}`;
+  const sentence = wordsFor(facts)?.release?.(when, facts);
+  return sentence ? [sentence] : [];
+}

@@ -1,0 +1,88 @@
+import { sleep, systemClock } from '@tidegate/shared/clock';
+import { UserError } from '@tidegate/shared/errors';
+import wrapAnsi from 'wrap-ansi';
+import type { ServiceSummary } from '../api/views.ts';
+import { type Choice, connect } from './connection/connect.ts';
+import { type Listing, listServices, type Source } from './connection/source.ts';
+import { announce, note, print, printJson, stdoutColors } from './terminal/output.ts';
+import { printable } from './terminal/printable.ts';
+import { statusTable } from './terminal/status-table.ts';
+
+export interface StatusOptions extends Choice {
+  json?: boolean;
+  watch?: boolean;
+}
+
+const WATCH_PERIOD_MS = 1000;
+const CLEAR_SCREEN = '\x1b[H\x1b[J';
+
+export async function status(options: StatusOptions): Promise<void> {
+  const { source, listing } = await connect(options);
+  announce(listing);
+  if (options.watch) return watch(source, listing, options);
+  const services = select(listing, options);
+  if (options.json) printJson(services, 2);
+  else if (services.length > 0) print(statusTable(services, stdoutColors()).join('\n'));
+  else note(describeNone(options));
+  if (listing.failures.length > 0) process.exitCode = 1;
+}
+
+/** Runs until it is interrupted, through outages and changes of leader. */
+async function watch(source: Source, first: Listing, options: StatusOptions): Promise<never> {
+  const show = process.stdout.isTTY && !options.json ? redraw : append;
+  for (let listing = first; ;) {
+    show(listing, options);
+    await sleep(systemClock, WATCH_PERIOD_MS);
+    listing = await listServices(source).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return { services: [], answered: [], failures: [error.message] };
+    });
+  }
+}
+
+function append(listing: Listing, options: StatusOptions): void {
+  for (const failure of listing.failures) note(`Still trying ${failure}`);
+  if (listing.answered.length === 0) return;
+  const services = select(listing, options);
+  if (options.json) printJson(services);
+  else print(`${tableOrNone(services, options).join('\n')}\n`);
+}
+
+function redraw(listing: Listing, options: StatusOptions): void {
+  const { dim, red } = stdoutColors();
+  const lines = [
+    dim(printable([new Date(systemClock.now()).toLocaleTimeString(), ...listing.answered].join('  '))),
+    ...listing.failures.map((failure) => red(printable(`Still trying ${failure}`))),
+    '',
+    ...(listing.answered.length > 0 ? tableOrNone(select(listing, options), options) : []),
+  ];
+  // A frame taller than the window would scroll its own headings away.
+  const room = Math.max(4, (process.stdout.rows || Infinity) - 2);
+  const wrapping = { hard: true, wordWrap: false, trim: false };
+  const rows = wrapAnsi(
+    lines.slice(0, room + 1).join('\n'),
+    process.stdout.columns || Infinity,
+    wrapping,
+  ).split('\n');
+  const frame =
+    rows.length > room
+      ? [...rows.slice(0, room), dim('… more below; narrow the list with --namespace')]
+      : rows;
+  print(CLEAR_SCREEN + frame.join('\n'));
+}
+
+function select({ services }: Listing, { namespace }: Choice): ServiceSummary[] {
+  return services
+    .map(({ summary }) => summary)
+    .filter((summary) => (namespace ?? summary.namespace) === summary.namespace)
+    .sort((a, b) => a.namespace.localeCompare(b.namespace, 'en') || a.name.localeCompare(b.name, 'en'));
+}
+
+function tableOrNone(services: ServiceSummary[], choice: Choice): string[] {
+  return services.length > 0 ? statusTable(services, stdoutColors()) : [printable(describeNone(choice))];
+}
+
+function describeNone({ namespace }: Choice): string {
+  const where = namespace === undefined ? 'yet' : `in the namespace ${namespace}`;
+  return `No Service is scaled ${where}. If you expected one, \`tidegate explain SERVICE\` says what is wrong.`;
+}
