@@ -1,0 +1,54 @@
+import type { ServiceDetail, ServiceSummary, Timeline } from '../../../src/api/views.ts';
+
+/** Relative, so that the page also works under a proxy's path prefix. */
+const SERVICES = 'api/v1/services';
+const TIMEOUT_MS = 5000;
+const TIMELINE_SECONDS = 600;
+/** A late report may still change the newest seconds, so they are fetched again. */
+const OVERLAP_SECONDS = 5;
+
+export class NotFoundError extends Error {}
+
+export interface ServiceData {
+  detail: ServiceDetail;
+  timeline: Timeline;
+}
+
+export function loadServices(): Promise<ServiceSummary[]> {
+  return getJson(SERVICES);
+}
+
+export async function loadService(service: string, previous?: ServiceData): Promise<ServiceData> {
+  const since = previous?.timeline.second.at(-OVERLAP_SECONDS);
+  const [detail, recent] = await Promise.all([
+    getJson<ServiceDetail>(`${SERVICES}/${service}`),
+    getJson<Timeline>(`${SERVICES}/${service}/timeline${since === undefined ? '' : `?since=${since}`}`),
+  ]);
+  return { detail, timeline: merge(previous ? [previous.timeline, recent] : [recent]) };
+}
+
+export function recordingLink(service: string): string {
+  return `${SERVICES}/${service}/recording`;
+}
+
+async function getJson<Body>(path: string): Promise<Body> {
+  const response = await fetch(path, { cache: 'no-store', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status === 404) throw new NotFoundError();
+  if (!response.ok) throw new Error(`The autoscaler answered ${response.status}.`);
+  return response.json();
+}
+
+/** One row for every second, so that no line is drawn across seconds of which nothing is known. */
+function merge(parts: Timeline[]): Timeline {
+  const seconds = parts.flatMap((part) => part.second);
+  const last = seconds.at(-1) ?? 0;
+  const length = seconds.length === 0 ? 0 : Math.min(TIMELINE_SECONDS, last - Math.min(...seconds) + 1);
+  const second = Array.from({ length }, (_, index) => last - length + 1 + index);
+  const columns = Object.keys(parts[0] ?? {}).map((name) => {
+    const known = new Map(
+      parts.flatMap((part) => part.second.map((at, index) => [at, part[name as keyof Timeline][index]])),
+    );
+    return [name, second.map((at) => known.get(at) ?? null)];
+  });
+  return { ...Object.fromEntries(columns), second };
+}

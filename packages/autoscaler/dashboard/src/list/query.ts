@@ -1,0 +1,50 @@
+import type { ServiceSummary } from '../../../src/api/views.ts';
+
+export const VIEWS = {
+  All: () => true,
+  'In panic': ({ mode }) => mode === 'panic',
+  'With warnings': ({ warnings }) => warnings.length > 0,
+  'Short of pods': ({ ready, desired }) => ready < desired,
+  'At zero': ({ desired, ready }) => desired === 0 && ready === 0,
+} satisfies Record<string, (service: ServiceSummary) => boolean>;
+export type View = keyof typeof VIEWS;
+
+const SORT_KEYS = {
+  Service: ({ namespace, name }) => `${namespace}/${name}`,
+  Load: ({ stable }) => stable,
+  Target: ({ target }) => target,
+  Ready: ({ ready }) => ready,
+  Desired: ({ desired }) => desired,
+  State: ({ mode, warnings }) => (mode === 'panic' ? 1000 : 0) + warnings.length,
+} satisfies Record<string, (service: ServiceSummary) => string | number | null>;
+export type Column = keyof typeof SORT_KEYS;
+
+export interface Query {
+  text: string;
+  view: View;
+  sortBy: Column;
+  descending: boolean;
+  page: number;
+}
+
+export const EVERY_SERVICE: Query = { text: '', view: 'All', sortBy: 'Service', descending: false, page: 0 };
+
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+export function select(services: readonly ServiceSummary[], query: Query): ServiceSummary[] {
+  const words = query.text.toLowerCase().split(/\s+/);
+  const keyOf = SORT_KEYS[query.sortBy];
+  const direction = query.descending ? -1 : 1;
+  return services
+    .filter(VIEWS[query.view])
+    .filter((service) => words.every((word) => SORT_KEYS.Service(service).toLowerCase().includes(word)))
+    .sort(
+      (a, b) => compare(keyOf(a), keyOf(b), direction) || byName(SORT_KEYS.Service(a), SORT_KEYS.Service(b)),
+    );
+}
+
+/** Unknown is neither small nor large, so it comes last in both directions. */
+function compare(a: string | number | null, b: string | number | null, direction: number): number {
+  if (a === null || b === null) return Number(a === null) - Number(b === null);
+  return direction * (typeof a === 'number' ? a - Number(b) : byName(a, String(b)));
+}

@@ -1,0 +1,83 @@
+import type { JSX } from 'preact';
+import type { ServiceDetail } from '../../../src/api/views.ts';
+import type { Explanation } from '../../../src/client/explanation/explanation.ts';
+import { decisiveAverage, type Facts, factsOf } from '../../../src/client/explanation/facts.ts';
+import { podsNeeded } from '../../../src/client/explanation/thresholds.ts';
+import { metricPhrase, number, pods } from '../../../src/client/explanation/words.ts';
+
+/** The answer to "why do I have this many pods?". */
+export function Answer({
+  detail,
+  explanation,
+}: {
+  detail: ServiceDetail;
+  explanation: Explanation;
+}): JSX.Element {
+  const facts = factsOf(detail);
+  return (
+    <section class={detail.mode === 'panic' ? 'card answer panicking' : 'card answer'}>
+      <div>
+        <h2>Why {pods(detail.desired)}?</h2>
+        <p class="reason">{detail.reason}</p>
+        {facts && <Equation facts={facts} />}
+        <details>
+          <summary>{explanation.state} Step by step…</summary>
+          <Sentences items={explanation.arithmetic} />
+        </details>
+      </div>
+      {explanation.outlook.length > 0 && (
+        <div class="outlook">
+          <h3>What would change it</h3>
+          <Sentences items={explanation.outlook} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Equation({ facts }: { facts: Facts }): JSX.Element {
+  const { leading, decision, stableWindow, panicWindow } = facts;
+  const { window, value } = decisiveAverage(facts, leading);
+  const average = `${metricPhrase(leading.metric)}, ${window === 'panic' ? panicWindow : stableWindow} average`;
+  const isStep = leading.policy === 'step';
+  const needed = value === null ? null : podsNeeded(value, leading);
+  const isBound = isStep || needed !== decision.desired;
+  return (
+    <p class="equation">
+      <Term value={leading.text(value)} label={average} />
+      <Term
+        sign={isStep ? '·' : '÷'}
+        value={leading.text(leading.target)}
+        label={isStep ? 'upper threshold per pod' : 'target per pod'}
+      />
+      {isBound && !isStep && <Term sign="→" value={number(needed)} label="needed" />}
+      <Term
+        sign="→"
+        value={pods(decision.desired)}
+        label={isBound ? `by ${decision.rule}` : 'desired'}
+        isResult
+      />
+    </p>
+  );
+}
+
+function Term(props: { sign?: string; value: string; label: string; isResult?: boolean }): JSX.Element {
+  return (
+    <>
+      {props.sign && <span class="sign">{props.sign}</span>}
+      <span class={props.isResult ? 'term result' : 'term'}>
+        <b>{props.value}</b> <small>{props.label}</small>
+      </span>
+    </>
+  );
+}
+
+function Sentences({ items }: { items: string[] }): JSX.Element {
+  return (
+    <ul>
+      {items.map((item, index) => (
+        <li key={index}>{item}</li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,92 @@
+import uPlot from 'uplot';
+import { timeOfDay } from '../time.ts';
+
+type Values = (number | null)[];
+
+export interface Line {
+  label: string;
+  /** The name of a colour in the style sheet. */
+  color: string;
+  values: Values;
+  stepped?: boolean;
+  filled?: boolean;
+  dashed?: boolean;
+}
+
+export interface PlotSpec {
+  time: { second: number[]; panicking: Values; from: number; to: number };
+  lines: Line[];
+  format: (value: number) => string;
+  wholeNumbers?: boolean;
+}
+
+const WHOLE_STEPS = [1, 10, 100, 1e3, 1e4, 1e5].flatMap((power) => [power, 2 * power, 5 * power]);
+
+/** Read at each paint, so that a plot follows a change between light and dark. */
+function themed(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+export function plotOptions(
+  current: () => PlotSpec,
+  onCursor: (second: number | null) => void,
+): Omit<uPlot.Options, 'width' | 'height'> {
+  const { lines, format, wholeNumbers } = current();
+  const axis: uPlot.Axis = {
+    stroke: () => themed('muted'),
+    font: `11px ${themed('font')}`,
+    grid: { stroke: () => themed('grid'), width: 1 },
+    ticks: { show: false },
+  };
+  return {
+    legend: { show: false },
+    padding: [8, 24, 0, 0],
+    cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
+    scales: {
+      x: { range: () => [current().time.from, current().time.to] },
+      y: { range: (_plot, _min, max) => [0, max > 0 ? max * 1.12 : 1] },
+    },
+    axes: [
+      {
+        ...axis,
+        size: 26,
+        space: 90,
+        values: (_plot, ticks) => ticks.map((second) => timeOfDay(second * 1000)),
+      },
+      {
+        ...axis,
+        size: 58,
+        space: 26,
+        values: (_plot, ticks) => ticks.map(format),
+        ...(wholeNumbers && { incrs: WHOLE_STEPS }),
+      },
+    ],
+    series: [{}, ...lines.map(series)],
+    hooks: {
+      drawClear: [(plot) => shadePanic(plot, current().time)],
+      setCursor: [({ cursor, data }) => onCursor(data[0]?.[cursor.idx ?? -1] ?? null)],
+    },
+  };
+}
+
+function series({ color, stepped, filled, dashed }: Line): uPlot.Series {
+  return {
+    stroke: () => themed(color),
+    width: filled ? 1.25 : 2,
+    points: { show: false },
+    ...(filled && { fill: () => `color-mix(in srgb, ${themed(color)} 16%, transparent)` }),
+    ...(stepped && { paths: uPlot.paths.stepped?.({ align: 1 }) }),
+    ...(dashed && { dash: [5 * devicePixelRatio, 3 * devicePixelRatio] }),
+  };
+}
+
+function shadePanic(plot: uPlot, { second, panicking, from, to }: PlotSpec['time']): void {
+  const x = (at: number): number => Math.round(plot.valToPos(Math.min(at, to), 'x', true));
+  plot.ctx.save();
+  plot.ctx.fillStyle = themed('panic-wash');
+  for (const [index, at] of second.entries()) {
+    if (at >= from && panicking[index])
+      plot.ctx.fillRect(x(at), plot.bbox.top, x(at + 1) - x(at), plot.bbox.height);
+  }
+  plot.ctx.restore();
+}
