@@ -1,4 +1,5 @@
 // Why no autoscaler lists an object, found by reading the cluster with the user's own rights.
+import { CATALOGUE } from '@tidegate/shared/settings';
 import { clusterDefaults, isOptedIn, readSettings, settingAnnotations } from '../kubernetes/annotations.ts';
 import {
   DEPLOYMENTS,
@@ -15,7 +16,6 @@ import {
   STATEFUL_SETS,
 } from '../kubernetes/api/index.ts';
 import { SETTING_PREFIX } from '../kubernetes/names.ts';
-import { CATALOGUE } from '@tidegate/shared/settings';
 import { nearest } from './suggest.ts';
 
 type Workload = Pick<KubeDeployment, 'metadata' | 'spec'>;
@@ -116,7 +116,8 @@ export function diagnoseWorkload(
 function whyIgnored(metadata: Metadata): string[] {
   const read = readSettings(metadata, clusterDefaults({}));
   return [
-    ...[...(read.ok ? [] : read.errors), ...read.warnings.map(({ message }) => message)],
+    ...(read.ok ? [] : read.errors),
+    ...read.warnings.map(({ message }) => message),
     `It is annotated, but no autoscaler lists it. Unless that was done a moment ago, no release watches the namespace ${metadata.namespace}.`,
   ];
 }
