@@ -372,6 +372,9 @@ importers:
       '@tidegate/shared':
         specifier: workspace:*
         version: link:../shared
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
       http-proxy:
         specifier: ^1.18.1
         version: 1.18.1(debug@4.4.3(supports-color@7.2.0))
