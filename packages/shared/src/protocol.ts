@@ -82,6 +82,8 @@ export interface TimeReply {
   /** Echoed from the request. */
   sentAtMs: number;
   nowMs: number;
+  /** The oldest second that the autoscaler still lacks and can use. */
+  resendFromSecond?: number;
 }
 
 /** A follower names the leader and closes. The source tries `url` once, then its own address again. */

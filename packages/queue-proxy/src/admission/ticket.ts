@@ -1,0 +1,57 @@
+import type { Meter } from '../counting/meter.ts';
+import type { Exchange, Outcome } from '../forward/exchange.ts';
+import { type Refusal, refuse } from './refusals.ts';
+
+/** `elsewhere` is not load here: the request is undecided, or another source counts it. */
+type Phase = 'elsewhere' | 'waiting' | 'running';
+
+/** One request at one source. Only this class moves a meter, so what is added is taken away exactly once. */
+export class Ticket {
+  readonly exchange: Exchange;
+  readonly arrivedAtMs: number;
+  /** False if it came from another Tidegate hop. */
+  readonly isFirstHop: boolean;
+  /** Its neighbours while it is in a `WaitQueue`. */
+  ahead: this | undefined;
+  behind: this | undefined;
+  readonly #meter: Meter;
+  #phase: Phase = 'elsewhere';
+  #sinceMs = 0;
+
+  constructor(exchange: Exchange, meter: Meter, isFirstHop: boolean) {
+    this.exchange = exchange;
+    this.isFirstHop = isFirstHop;
+    this.#meter = meter;
+    this.arrivedAtMs = meter.arrive(isFirstHop);
+  }
+
+  get phase(): Phase {
+    return this.#phase;
+  }
+
+  moveTo(phase: Phase): void {
+    const from = this.#phase;
+    if (phase === from) return;
+    const nowMs = this.#meter.change(
+      Number(from === 'elsewhere') - Number(phase === 'elsewhere'),
+      Number(phase === 'waiting') - Number(from === 'waiting'),
+    );
+    if (from === 'waiting') this.#meter.waited(nowMs - this.#sinceMs);
+    this.#phase = phase;
+    this.#sinceMs = nowMs;
+  }
+
+  refuse(reason: Refusal): void {
+    this.moveTo('elsewhere');
+    this.#meter.refused(reason);
+    refuse(this.exchange, reason);
+  }
+
+  end(outcome: Outcome, status: number): void {
+    const hadSlot = this.#phase === 'running';
+    const sinceMs = this.#sinceMs;
+    this.moveTo('elsewhere');
+    if (hadSlot) this.#meter.completed(this.#sinceMs - sinceMs);
+    if (this.isFirstHop) this.#meter.totals.addEnding(outcome, status);
+  }
+}

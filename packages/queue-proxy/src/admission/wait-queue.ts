@@ -1,0 +1,74 @@
+import type { Cancel, Clock } from '@tidegate/shared/clock';
+import type { Ticket } from './ticket.ts';
+
+export interface Patience<T> {
+  /** When a request that arrived at this time stops waiting. Later arrivals must not get earlier deadlines. */
+  deadlineMs(arrivedAtMs: number): number;
+  /** Called with a ticket that is no longer in the queue. */
+  onExpired(ticket: T): void;
+}
+
+/** Waiting requests in order of arrival. Any of them leaves in constant time, and all share one timer. */
+export class WaitQueue<T extends Ticket> {
+  size = 0;
+  first: T | undefined;
+  #last: T | undefined;
+  readonly #clock: Clock;
+  readonly #patience: Patience<T>;
+  #cancelTimer: Cancel | undefined;
+
+  constructor(clock: Clock, patience: Patience<T>) {
+    this.#clock = clock;
+    this.#patience = patience;
+  }
+
+  /** A request that comes back from a failed attempt gets its old place. */
+  add(ticket: T): void {
+    let behind = this.#last && ticket.arrivedAtMs < this.#last.arrivedAtMs ? this.first : undefined;
+    while (behind && behind.arrivedAtMs <= ticket.arrivedAtMs) behind = behind.behind;
+    this.#join(behind ? behind.ahead : this.#last, ticket);
+    this.#join(ticket, behind);
+    this.size++;
+    ticket.moveTo('waiting');
+    if (ticket === this.first) this.reschedule();
+  }
+
+  remove(ticket: T): void {
+    this.#join(ticket.ahead, ticket.behind);
+    ticket.ahead = ticket.behind = undefined;
+    ticket.moveTo('elsewhere');
+    // Otherwise the timer fires early and is set again, which is cheaper than moving it for each request.
+    if (--this.size === 0) this.reschedule();
+  }
+
+  shift(): T | undefined {
+    const ticket = this.first;
+    if (ticket) this.remove(ticket);
+    return ticket;
+  }
+
+  /** Call this when the deadlines have changed. */
+  reschedule(): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = this.first && this.#clock.after(this.#timeLeftMs(this.first), () => this.#expire());
+  }
+
+  #expire(): void {
+    for (let ticket = this.first; ticket && this.#timeLeftMs(ticket) <= 0; ticket = this.first) {
+      this.remove(ticket);
+      this.#patience.onExpired(ticket);
+    }
+    this.reschedule();
+  }
+
+  #timeLeftMs(ticket: T): number {
+    return Math.max(0, Math.ceil(this.#patience.deadlineMs(ticket.arrivedAtMs) - this.#clock.monotonic()));
+  }
+
+  #join(ahead: T | undefined, behind: T | undefined): void {
+    if (ahead) ahead.behind = behind;
+    else this.first = behind;
+    if (behind) behind.ahead = ahead;
+    else this.#last = ahead;
+  }
+}

@@ -1,0 +1,84 @@
+import { emptyLoad, type Load } from '@tidegate/shared/load';
+import type { Refusal } from '../admission/refusals.ts';
+import { Totals } from './totals.ts';
+
+/** The load of one app port or one Service. Nothing here allocates for a request. */
+export class Meter {
+  /** Requests counted here right now, waiting ones included. */
+  inFlight = 0;
+  waiting = 0;
+  /** `onAlarm` is called when `inFlight` rises above this. */
+  alarmAbove = Infinity;
+  onAlarm: () => void = () => {};
+  readonly totals = new Totals();
+  readonly #now: () => number;
+  #second = emptyLoad();
+  #inFlightMs = 0;
+  #waitingMs = 0;
+  #changedAtMs: number;
+
+  /** `now` closes any second that has ended before it returns, so that no change lands in the wrong one. */
+  constructor(now: () => number) {
+    this.#now = now;
+    this.#changedAtMs = now();
+  }
+
+  /** Returns the time of the arrival. `isFirstHop` is false if another source has counted it. */
+  arrive(isFirstHop: boolean): number {
+    const nowMs = this.#now();
+    if (isFirstHop) {
+      this.#second.arrivals++;
+      this.totals.arrivals++;
+    }
+    return nowMs;
+  }
+
+  /** Returns the time of the change. */
+  change(inFlightBy: number, waitingBy: number): number {
+    const nowMs = this.#now();
+    this.#accumulate(nowMs);
+    this.inFlight += inFlightBy;
+    this.waiting += waitingBy;
+    if (inFlightBy > 0 && this.inFlight > this.alarmAbove) this.onAlarm();
+    return nowMs;
+  }
+
+  waited(durationMs: number): void {
+    this.#second.waitSeconds += durationMs / 1000;
+    this.totals.waitSeconds += durationMs / 1000;
+  }
+
+  completed(durationMs: number): void {
+    this.#second.completions++;
+    this.#second.serviceSeconds += durationMs / 1000;
+    this.totals.addServiceTime(durationMs / 1000);
+  }
+
+  refused(reason: Refusal): void {
+    this.#now();
+    this.#second.rejections++;
+    this.totals.refusals[reason] = (this.totals.refusals[reason] ?? 0) + 1;
+  }
+
+  /** Ends the second at `endMs`. Undefined if nothing happened in it. */
+  close(endMs: number, lengthMs: number): Load | undefined {
+    this.#accumulate(endMs);
+    const load = this.#second;
+    load.concurrency = this.#inFlightMs / lengthMs;
+    load.queued = this.#waitingMs / lengthMs;
+    if (load.concurrency + load.arrivals + load.completions + load.rejections + load.waitSeconds === 0) {
+      return undefined;
+    }
+    this.#second = emptyLoad();
+    this.#inFlightMs = 0;
+    this.#waitingMs = 0;
+    return load;
+  }
+
+  #accumulate(nowMs: number): void {
+    const elapsedMs = nowMs - this.#changedAtMs;
+    this.#inFlightMs += this.inFlight * elapsedMs;
+    this.#waitingMs += this.waiting * elapsedMs;
+    this.#changedAtMs = nowMs;
+  }
+}

@@ -1,0 +1,49 @@
+import type { FrontDoor } from '../forward/exchange.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Traffic } from './traffic.ts';
+import { atMost, waitUntil } from './waiting.ts';
+
+/** For the last bytes of finished responses, and for health checks, which a drain does not count. */
+export const FLUSH_MS = 1000;
+
+export interface DrainPlan {
+  traffic: Traffic;
+  quietPeriodMs: number;
+  timeoutMs: number;
+  /** Callers are accepted for at least this long, however quiet they are. */
+  minimumMs?: number;
+  /** The callers' doors. It is read twice, because an activator's change. */
+  doors(): FrontDoor[];
+  /** Stays open to the end, for requests that the other role has already been promised a place for. */
+  peerDoor: FrontDoor;
+  /** Whether any such request is still on its way. */
+  isExpecting?(): boolean;
+  /** Answers the requests that still wait when time runs out. */
+  refuseWaiting(): void;
+}
+
+/**
+ * Routing changes take a while to reach every node, so a stopping process keeps accepting, and closes
+ * connections politely, until callers have gone quiet. Then it finishes what it has.
+ */
+export async function drainTraffic(plan: DrainPlan, { clock, log }: Runtime): Promise<void> {
+  const { traffic, quietPeriodMs, timeoutMs, minimumMs = 0 } = plan;
+  const startMs = clock.monotonic();
+  const deadlineMs = startMs + timeoutMs;
+  log.info({ open: traffic.open, quietPeriodMs, timeoutMs }, 'draining');
+  for (const door of plan.doors()) door.setKeepAlive(false);
+  await waitUntil(
+    clock,
+    deadlineMs,
+    () => traffic.quietMs(startMs) >= quietPeriodMs && clock.monotonic() >= startMs + minimumMs,
+  );
+
+  const closing = plan.doors().map((door) => door.close());
+  if (await waitUntil(clock, deadlineMs, () => traffic.open === 0 && !plan.isExpecting?.())) {
+    log.info({ tookMs: Math.round(clock.monotonic() - startMs) }, 'drained');
+  } else {
+    log.warn({ open: traffic.open, timeoutMs }, 'drain-timeout ran out; the open requests are cut off');
+    plan.refuseWaiting();
+  }
+  await atMost(clock, FLUSH_MS, Promise.all([...closing, plan.peerDoor.close()]));
+}

@@ -1,0 +1,117 @@
+import {
+  type AutoscalerMessage,
+  MAX_MESSAGE_BYTES,
+  PROTOCOL_VERSION,
+  type Report,
+  type Role,
+  type SourceMessage,
+  type Status,
+  type TimeReply,
+} from '@tidegate/shared/protocol';
+import { Ledger } from '../counting/ledger.ts';
+import type { Meter } from '../counting/meter.ts';
+import { SurgeWatch } from '../counting/surge-watch.ts';
+import type { Runtime } from '../runtime.ts';
+import { Link, type LinkTarget } from './link.ts';
+
+/** Of the largest size, which leaves room for a whole history of ordinary ones. */
+const BUFFERED_MESSAGES = 8;
+
+export interface Source {
+  role: Role;
+  status(): Omit<Status, 'type'>;
+  /** A connection has opened, so the other side knows nothing of what was said before. */
+  onConnected?(): void;
+  onMessage(message: AutoscalerMessage): void;
+}
+
+/** What both roles tell the autoscaler: who they are, their state, each second's load, and surges. */
+export class Reporter {
+  /** Undefined without an autoscaler. */
+  link: Link | undefined;
+  readonly #source: Source;
+  readonly #runtime: Runtime;
+  readonly #ledger: Ledger;
+  readonly #surges = new Map<string, SurgeWatch>();
+  /** Reports wait until this connection's first clock reading has confirmed their labels. */
+  #isInStep = false;
+
+  constructor(source: Source, runtime: Runtime) {
+    this.#source = source;
+    this.#runtime = runtime;
+    this.#ledger = new Ledger(runtime.clock);
+    this.#ledger.onReport = (report) => this.#report(report);
+  }
+
+  get meters(): ReadonlyMap<string, Meter> {
+    return this.#ledger.meters;
+  }
+
+  get status(): Status {
+    return { type: 'status', ...this.#source.status() };
+  }
+
+  openMeter(key: string): Meter {
+    const meter = this.#ledger.open(key);
+    this.#surges.set(key, new SurgeWatch(key, meter, this.#runtime.clock, (surge) => this.send(surge)));
+    return meter;
+  }
+
+  removeMeter(key: string): void {
+    this.#ledger.remove(key);
+    this.#surges.delete(key);
+  }
+
+  setSurgeThreshold(key: string, surgeAbove: number | undefined): void {
+    this.#surges.get(key)?.setThreshold(surgeAbove);
+  }
+
+  start(target: LinkTarget | undefined, peerPort: number): void {
+    this.#ledger.start();
+    if (!target) return;
+    const onOpen = (): void => {
+      this.#isInStep = false;
+      this.send({ type: 'hello', version: PROTOCOL_VERSION, peerPort });
+      this.sendStatus();
+      this.#source.onConnected?.();
+    };
+    const maxBufferedBytes = BUFFERED_MESSAGES * MAX_MESSAGE_BYTES[this.#source.role];
+    this.link = new Link(
+      { ...target, maxBufferedBytes, onOpen, onMessage: (message) => this.#receive(message) },
+      this.#runtime,
+    );
+    this.link.open();
+  }
+
+  /** Sends a last report. */
+  async stop(): Promise<void> {
+    this.#ledger.stop();
+    await this.link?.close();
+  }
+
+  send(message: SourceMessage): void {
+    this.link?.send(message);
+  }
+
+  sendStatus(): void {
+    this.send(this.status);
+  }
+
+  #report(report: Report): void {
+    for (const [key, surge] of this.#surges) surge.reported(report.loads[key]?.concurrency ?? 0);
+    if (this.#isInStep) this.send(report);
+  }
+
+  #receive(message: AutoscalerMessage): void {
+    if (message.type === 'time') this.#synchronise(message);
+    else if (message.type === 'ask-status') this.sendStatus();
+    else this.#source.onMessage(message);
+  }
+
+  #synchronise({ sentAtMs, nowMs, resendFromSecond = 0 }: TimeReply): void {
+    const isRelabelled = this.#ledger.synchronise(sentAtMs, nowMs);
+    if (this.#isInStep && !isRelabelled) return;
+    this.#isInStep = true;
+    for (const report of this.#ledger.history()) if (report.second >= resendFromSecond) this.send(report);
+  }
+}

@@ -1,0 +1,25 @@
+// The slot channel: a WebSocket that an activator opens to the relay port of each sidecar with a hard limit.
+// The sidecar owns the slots. The activator asks before it sends a request, so being told no costs nothing.
+// As in the report protocol, unknown fields and types are ignored, and fields are only ever added.
+
+/** Carries the same value as the hop header. A relayed request always has that header, and a channel never. */
+export const CHANNEL_HEADER = 'tidegate-slots';
+export const MAX_SLOT_MESSAGE_BYTES = 16 * 1024;
+/** TCP keep-alive finds a peer whose machine has gone, on a channel that is idle. */
+export const CHANNEL_KEEP_ALIVE_MS = 15_000;
+/** The most slots that one channel may hold unused. */
+export const MAX_GRANTS = 256;
+
+export type BorrowerMessage =
+  /** Where this activator takes hand-overs for the Service, or 0 if it takes none (any more). */
+  | { type: 'hand-over-port'; port: number }
+  /** Answered at once. If the answer is short, the activator is in line for slots as they come free. */
+  | { type: 'claim'; count: number }
+  /** These slots will not be used. One that a request has taken up meanwhile is not affected. */
+  | { type: 'release'; slots: number[] }
+  | { type: 'leave-line' };
+
+export type LenderMessage =
+  | { type: 'answer'; slots: number[]; inLine: boolean }
+  /** A slot came free, and it was this activator's turn. It stays in line. */
+  | { type: 'turn'; slot: number };
