@@ -16,6 +16,16 @@ export function declinePod({ metadata, spec }: V1PodTemplateSpec): Warning | nul
   return null;
 }
 
+/** What works less well than it should in a pod that has, or will get, a sidecar. */
+export function podWarnings(spec: V1PodSpec): Warning[] {
+  return spec.containers
+    .filter(({ lifecycle }) => lifecycle?.preStop?.exec)
+    .map(({ name }) => ({
+      code: 'exec-pre-stop',
+      message: `container ${name} keeps its exec preStop hook, so it may be stopped before the sidecar has drained`,
+    }));
+}
+
 /** Whether readiness depends on something that the sidecar cannot check, so that only the kubelet knows. */
 export function onlyKubeletKnowsReadiness(spec: V1PodSpec): boolean {
   return (

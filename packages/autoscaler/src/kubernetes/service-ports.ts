@@ -42,12 +42,6 @@ export function planPorts(service: V1Service, { skipPorts }: Pick<Settings, 'ski
   };
 }
 
-/** Whether a Service's selector matches a pod's or a pod template's labels. */
-export function selects(service: V1Service, labels: Readonly<Record<string, string>> = {}): boolean {
-  const wanted = Object.entries(service.spec?.selector ?? {});
-  return wanted.length > 0 && wanted.every(([key, value]) => labels[key] === value);
-}
-
 function mayBeHttp({ protocol = 'TCP', appProtocol }: V1ServicePort): boolean {
   return protocol === 'TCP' && (!appProtocol || HTTP_PROTOCOLS.test(appProtocol));
 }

@@ -1,0 +1,50 @@
+import type { KubernetesObject, V1PodTemplateSpec, V1Service } from '@kubernetes/client-node';
+import { UserError } from '@tidegate/shared/errors';
+import { validate } from '../webhook/validation.ts';
+import { inject, type InjectionConfig } from './inject.ts';
+
+export type Manifest = KubernetesObject & { spec?: { template?: V1PodTemplateSpec } };
+
+export interface InjectedManifests {
+  objects: Manifest[];
+  warnings: string[];
+}
+
+/** The objects with their pods and pod templates as the webhook would change them, given the Services among them. */
+export function injectManifests(originals: readonly Manifest[], config: InjectionConfig): InjectedManifests {
+  const warnings = originals.flatMap((object) => check(object, config));
+  const services = originals.filter(
+    ({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Service',
+  ) as V1Service[];
+  let isAnySelected = false;
+  const objects = originals.map((object) => {
+    const isPod = object.kind === 'Pod';
+    const template = isPod ? (object as V1PodTemplateSpec) : object.spec?.template;
+    if (!Array.isArray(template?.spec?.containers)) return object;
+    const neighbours = services.filter((service) => mayShareNamespace(service, object));
+    const result = inject(template, neighbours, config);
+    isAnySelected ||= result.outcome !== 'not-selected';
+    warnings.push(...result.warnings.map((warning) => `${nameOf(object)}: ${warning}`));
+    return isPod ? (result.pod as Manifest) : { ...object, spec: { ...object.spec, template: result.pod } };
+  });
+  if (!isAnySelected)
+    warnings.push(
+      'nothing was changed: give the workload together with an annotated Service that selects it and names one of its ports',
+    );
+  return { objects, warnings };
+}
+
+function check(object: Manifest, { defaults }: InjectionConfig): string[] {
+  const { errors, warnings } = validate(object, null, defaults);
+  if (errors.length > 0) throw new UserError(`${nameOf(object)}: ${errors.join('; ')}`);
+  return warnings.map((warning) => `${nameOf(object)}: ${warning}`);
+}
+
+/** An object without a namespace goes wherever it is applied. */
+function mayShareNamespace({ metadata: a }: KubernetesObject, { metadata: b }: KubernetesObject): boolean {
+  return !a?.namespace || !b?.namespace || a.namespace === b.namespace;
+}
+
+export function nameOf({ kind, metadata }: KubernetesObject): string {
+  return `${kind}/${metadata?.name ?? ''}`;
+}

@@ -1,0 +1,41 @@
+import type { V1PodSpec, V1Service } from '@kubernetes/client-node';
+
+/** Clear of the ports of common apps and service meshes, and below the ephemeral range. */
+const FIRST_PORT = 17_900;
+
+export interface ProxyPort {
+  listenPort: number;
+  appPort: number;
+  names: string[];
+}
+
+/** The ports that the sidecar opens in one pod. */
+export interface PortLayout {
+  adminPort: number;
+  relayPort: number;
+  proxies: ProxyPort[];
+}
+
+export function layOutPorts(
+  appPortsByName: ReadonlyMap<string, number>,
+  spec: V1PodSpec,
+  services: readonly V1Service[],
+): PortLayout {
+  // Apps need not declare their ports, so any number in an argument, a variable or a probe counts as taken.
+  const mentions = JSON.stringify([spec.containers, spec.initContainers, services.map((s) => s.spec?.ports)]);
+  const taken = new Set([...(mentions.match(/\d+/g) ?? []).map(Number), ...appPortsByName.values()]);
+  let candidate = FIRST_PORT;
+  const nextFree = (): number => {
+    while (taken.has(candidate)) candidate++;
+    return candidate++;
+  };
+  return {
+    adminPort: nextFree(),
+    relayPort: nextFree(),
+    proxies: [...new Set(appPortsByName.values())].map((appPort) => ({
+      listenPort: nextFree(),
+      appPort,
+      names: [...appPortsByName].filter(([, port]) => port === appPort).map(([name]) => name),
+    })),
+  };
+}

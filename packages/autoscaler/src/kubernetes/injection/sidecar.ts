@@ -1,0 +1,120 @@
+import type { V1Container, V1Probe, V1Volume } from '@kubernetes/client-node';
+import { TOKEN_AUDIENCE } from '@tidegate/shared/protocol';
+import { PROXY_NODE_FLAGS } from '@tidegate/shared/proxy-node-flags';
+import { CATALOGUE, formatSetting, type Settings } from '@tidegate/shared/settings';
+import {
+  SIDECAR_ADMIN_PORT_NAME,
+  SIDECAR_CONTAINER,
+  SIDECAR_RELAY_PORT_NAME,
+  TOKEN_VOLUME,
+} from '../names.ts';
+import type { DelegatedHook } from './app-containers.ts';
+import type { PortLayout } from './port-layout.ts';
+
+const PROGRAM = '/app/dist/queue-proxy.js';
+const TOKEN_FOLDER = '/var/run/secrets/tidegate';
+const IMAGE_USER = 65_532;
+
+/** These hold until the autoscaler sends the current ones, so a pod that starts while it is away keeps its limit. */
+const STARTING_SETTINGS = [
+  'container-concurrency',
+  'queue-depth',
+  'queue-timeout',
+  'request-timeout',
+  'health-check-paths',
+  'drain-quiet-period',
+  'drain-timeout',
+];
+
+/** What all sidecars of one installation share. */
+export interface SidecarTemplate {
+  image: string;
+  imagePullPolicy: string;
+  imagePullSecrets: readonly string[];
+  autoscalerUrl: string;
+}
+
+export interface SidecarPlan {
+  ports: PortLayout;
+  settings: Settings;
+  readinessChecks: readonly V1Probe[];
+  hooks: readonly DelegatedHook[];
+  podRunsAsRoot: boolean;
+}
+
+export function sidecarContainer(template: SidecarTemplate, plan: SidecarPlan): V1Container {
+  const { adminPort, relayPort, proxies } = plan.ports;
+  const { sidecarCpuRequest, sidecarCpuLimit, sidecarMemoryRequest, sidecarMemoryLimit } = plan.settings;
+  return {
+    name: SIDECAR_CONTAINER,
+    image: template.image,
+    imagePullPolicy: template.imagePullPolicy,
+    command: ['node', ...PROXY_NODE_FLAGS, PROGRAM],
+    // Not loopback: an app may listen on the pod's address alone, or trust callers on localhost.
+    args: ['--upstream-host', '$(POD_IP)', ...sidecarArguments(template, plan).map(escapeVariables)],
+    env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
+    ports: [
+      ...proxies.flatMap(({ names, listenPort }) =>
+        names.map((name) => ({ name, containerPort: listenPort })),
+      ),
+      { name: SIDECAR_ADMIN_PORT_NAME, containerPort: adminPort },
+      { name: SIDECAR_RELAY_PORT_NAME, containerPort: relayPort },
+    ],
+    // Both are slow to fail, because a sidecar that is merely busy should keep its requests.
+    readinessProbe: {
+      httpGet: { path: '/readyz', port: adminPort },
+      periodSeconds: 1,
+      timeoutSeconds: 3,
+      failureThreshold: 5,
+    },
+    livenessProbe: {
+      httpGet: { path: '/healthz', port: adminPort },
+      periodSeconds: 10,
+      timeoutSeconds: 10,
+      failureThreshold: 6,
+      terminationGracePeriodSeconds: 10,
+    },
+    resources: {
+      requests: { cpu: sidecarCpuRequest, memory: sidecarMemoryRequest },
+      limits: { memory: sidecarMemoryLimit, ...(sidecarCpuLimit && { cpu: sidecarCpuLimit }) },
+    },
+    securityContext: {
+      runAsNonRoot: true,
+      // Otherwise the pod's user or the image's applies, which suits platforms that assign user ids.
+      ...(plan.podRunsAsRoot && { runAsUser: IMAGE_USER }),
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ['ALL'] },
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    volumeMounts: [{ name: TOKEN_VOLUME, mountPath: TOKEN_FOLDER, readOnly: true }],
+  };
+}
+
+export function tokenVolume(): V1Volume {
+  const serviceAccountToken = { audience: TOKEN_AUDIENCE, expirationSeconds: 86_400, path: 'token' };
+  return { name: TOKEN_VOLUME, projected: { sources: [{ serviceAccountToken }] } };
+}
+
+function sidecarArguments({ autoscalerUrl }: SidecarTemplate, plan: SidecarPlan): string[] {
+  const { adminPort, relayPort, proxies } = plan.ports;
+  return [
+    ...proxies.map(({ listenPort, appPort }) => ['--port', listenPort, '--upstream-port', appPort]),
+    ['--admin-port', adminPort, '--relay-port', relayPort],
+    ['--autoscaler', autoscalerUrl, '--token-file', `${TOKEN_FOLDER}/token`],
+    ...STARTING_SETTINGS.map((name) => {
+      const entry = CATALOGUE.get(name);
+      const value = entry && formatSetting(entry, plan.settings);
+      return value ? [`--${name}`, value] : [];
+    }),
+    ...plan.readinessChecks.map((probe) => ['--readiness-probe', JSON.stringify(probe)]),
+    ...plan.hooks.map((hook) => ['--pre-stop', JSON.stringify(hook)]),
+  ]
+    .flat()
+    .map(String);
+}
+
+/** The kubelet expands `$(NAME)` in arguments, and reads `$$` as one dollar sign. */
+function escapeVariables(text: string): string {
+  return text.replaceAll('$', () => '$$');
+}

@@ -1,0 +1,110 @@
+import type { KubernetesObject, V1Pod, V1Service } from '@kubernetes/client-node';
+import { messageOf } from '@tidegate/shared/errors';
+import type { Logger } from '@tidegate/shared/log';
+import { Counter, type Registry } from '@tidegate/shared/metrics';
+import fastify, { type FastifyInstance } from 'fastify';
+import type { Server } from 'node:https';
+import { createPatch } from 'rfc6902';
+import { inject, type InjectionConfig } from '../injection/inject.ts';
+import { markCheck, refuseMarkedCheck } from './self-check.ts';
+import { validate } from './validation.ts';
+
+/** A review holds an object twice, and the API server takes objects of up to 3 MiB. */
+const MAX_REVIEW_BYTES = 7 * 1024 * 1024;
+
+interface Review {
+  uid: string;
+  namespace: string;
+  object: KubernetesObject;
+  oldObject?: KubernetesObject | null;
+}
+
+interface Answer {
+  outcome: string;
+  /** The object as it should be stored. */
+  changed?: KubernetesObject;
+  errors?: string[];
+  warnings?: string[];
+}
+
+export interface WebhookOptions extends InjectionConfig {
+  servicesIn: (namespace: string) => Promise<readonly V1Service[]>;
+  log: Logger;
+  registry: Registry;
+}
+
+const reviewSchema = {
+  type: 'object',
+  required: ['request'],
+  properties: {
+    request: {
+      type: 'object',
+      required: ['uid', 'namespace', 'object'],
+      properties: {
+        uid: { type: 'string' },
+        namespace: { type: 'string', pattern: '^[a-z0-9-]{1,63}$' },
+        object: { type: 'object' },
+      },
+    },
+  },
+};
+
+/** The admission webhooks. The server has no certificate until `server.setSecureContext` is called. */
+export function createWebhookServer(options: WebhookOptions): FastifyInstance<Server> {
+  const { servicesIn, defaults, log, registry } = options;
+  const reviews = new Counter({
+    name: 'tidegate_admission_reviews_total',
+    help: 'Admission reviews answered, by webhook and outcome.',
+    labelNames: ['webhook', 'outcome'],
+    registers: [registry],
+  });
+  const app = fastify({ https: {}, bodyLimit: MAX_REVIEW_BYTES, requestTimeout: 10_000 });
+
+  function route(webhook: string, decide: (review: Review) => Answer | Promise<Answer>): void {
+    app.post<{ Body: { request: Review } }>(
+      `/${webhook}`,
+      { schema: { body: reviewSchema } },
+      async ({ body }) => {
+        let answer: Answer;
+        try {
+          answer = await decide(body.request);
+        } catch (error) {
+          log.error(
+            { webhook, namespace: body.request.namespace, cause: messageOf(error) },
+            'admitted unchanged',
+          );
+          answer = { outcome: 'failed' };
+        }
+        reviews.inc({ webhook, outcome: answer.outcome });
+        return reviewResponse(body.request, answer);
+      },
+    );
+  }
+
+  route('inject', async ({ object, namespace }) => {
+    const { outcome, pod, warnings } = inject(object as V1Pod, await servicesIn(namespace), options);
+    return { outcome, warnings, ...(outcome === 'injected' && { changed: pod }) };
+  });
+  route('validate', ({ object, oldObject }) => {
+    const verdict = validate(object, oldObject ?? null, defaults);
+    return { outcome: verdict.errors.length > 0 ? 'refused' : 'allowed', ...verdict };
+  });
+  route('check-mutating', ({ object }) => ({ outcome: 'checked', changed: markCheck(object) }));
+  route('check-validating', ({ object }) => ({ outcome: 'checked', errors: refuseMarkedCheck(object) }));
+  return app;
+}
+
+function reviewResponse({ uid, object }: Review, { changed, errors = [], warnings = [] }: Answer): unknown {
+  const patch = changed && Buffer.from(JSON.stringify(createPatch(object, changed))).toString('base64');
+  return {
+    apiVersion: 'admission.k8s.io/v1',
+    kind: 'AdmissionReview',
+    response: {
+      uid,
+      allowed: errors.length === 0,
+      warnings,
+      ...(errors.length > 0 && { status: { code: 400, message: errors.join('; ') } }),
+      ...(patch && { patchType: 'JSONPatch', patch }),
+    },
+  };
+}
