@@ -1,0 +1,16 @@
+# Run `pnpm build` first, then build from the repository's root:
+#   docker build -f deploy/Dockerfile -t tidegate:0.1.0 .
+ARG BASE=docker.io/library/node:24-slim
+FROM ${BASE}
+
+LABEL org.opencontainers.image.title="Tidegate" \
+      org.opencontainers.image.licenses="Apache-2.0"
+
+# package.json tells Node that the bundles are ES modules.
+COPY LICENSE package.json /app/
+COPY dist/ /app/dist/
+
+# A number, so that the kubelet can tell that it is not root. Nothing is written at run time.
+USER 65532:65532
+ENTRYPOINT ["node", "/app/dist/tidegate.js"]
+CMD ["--help"]

@@ -1,0 +1,94 @@
+{{/* The name of objects that have no namespace. The autoscaler derives the same one. */}}
+{{- define "tidegate.clusterWideName" -}}
+{{ .Release.Name }}.{{ .Release.Namespace }}.tidegate.dev
+{{- end }}
+
+{{- define "tidegate.image" -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+
+{{/* The helpers below take (list $ COMPONENT). */}}
+{{- define "tidegate.selector" -}}
+app.kubernetes.io/name: tidegate
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "tidegate.labels" -}}
+{{ include "tidegate.selector" . }}
+app.kubernetes.io/version: {{ (first .).Chart.AppVersion | replace "+" "_" | quote }}
+app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
+{{- end }}
+
+{{- define "tidegate.metadata" -}}
+name: {{ (first .).Release.Name }}-{{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels:
+  {{- include "tidegate.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* A pod template up to its containers. Hooks are placed like the autoscaler, and use its account. */}}
+{{- define "tidegate.pod" -}}
+{{- $ := first . }}
+{{- $role := ternary "activator" "autoscaler" (eq (last .) "activator") }}
+{{- $values := get $.Values $role -}}
+metadata:
+  labels:
+    {{- include "tidegate.labels" . | nindent 4 }}
+    tidegate.dev/inject: "false"
+    {{- with $values.podLabels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  {{- with $values.podAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  serviceAccountName: {{ $.Release.Name }}-{{ $role }}
+  enableServiceLinks: false
+  securityContext:
+    {{- toYaml $.Values.podSecurityContext | nindent 4 }}
+  {{- with $.Values.image.pullSecrets }}
+  imagePullSecrets:
+    {{- range . }}
+    - name: {{ . | quote }}
+    {{- end }}
+  {{- end }}
+  {{- range $field := list "nodeSelector" "tolerations" "priorityClassName" "affinity" }}
+  {{- with get $values $field }}
+  {{ $field }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  {{- if not $values.affinity }}
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels:
+                {{- include "tidegate.selector" . | nindent 16 }}
+  {{- end }}
+{{- end }}
+
+{{- define "tidegate.container" -}}
+name: {{ last . }}
+image: {{ include "tidegate.image" (first .) | quote }}
+imagePullPolicy: {{ (first .).Values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+{{- end }}
+
+{{/* The flags that name this installation and its scope. */}}
+{{- define "tidegate.scopeFlags" -}}
+- --release={{ .Release.Name }}
+- --namespace={{ .Release.Namespace }}
+{{- range .Values.namespaces }}
+- --watch-namespace={{ . }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,102 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "tidegate.metadata" (list $ "autoscaler") | nindent 2 }}
+spec:
+  replicas: {{ .Values.autoscaler.replicas }}
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  selector:
+    matchLabels:
+      {{- include "tidegate.selector" (list $ "autoscaler") | nindent 6 }}
+  template:
+    {{- include "tidegate.pod" (list $ "autoscaler") | nindent 4 }}
+      containers:
+        - {{ include "tidegate.container" (list $ "autoscaler") | nindent 10 | trim }}
+          args:
+            - controller
+            {{- include "tidegate.scopeFlags" . | nindent 12 }}
+            - --pod-name=$(POD_NAME)
+            - --pod-address=$(POD_IP)
+            - --image={{ include "tidegate.image" . }}
+            - --image-pull-policy={{ .Values.image.pullPolicy }}
+            {{- range .Values.image.pullSecrets }}
+            - --image-pull-secret={{ . }}
+            {{- end }}
+            {{- range $name, $value := .Values.defaults }}
+            {{- /* toJson, because Helm would print a large number as 1e+06. */}}
+            {{- $text := ternary (toString $value) (toJson $value) (kindIs "string" $value) }}
+            - {{ printf "--default=%s=%s" $name $text | replace "$" "$$" | quote }}
+            {{- end }}
+            - --certificate-lifetime={{ .Values.webhook.certificateLifetime }}
+            - --log-level={{ .Values.logLevel }}
+            {{- if .Values.externalMetrics.enabled }}
+            - --external-metrics
+            {{- end }}
+          env:
+            - name: POD_NAME
+              valueFrom: { fieldRef: { fieldPath: metadata.name } }
+            - name: POD_IP
+              valueFrom: { fieldRef: { fieldPath: status.podIP } }
+          ports:
+            - { name: report, containerPort: 8080 }
+            - { name: webhook, containerPort: 8443 }
+            {{- if .Values.externalMetrics.enabled }}
+            - { name: external, containerPort: 8444 }
+            {{- end }}
+            # It binds loopback, so only a port-forward reaches it.
+            - { name: admin, containerPort: 9090 }
+            - { name: metrics, containerPort: 9091 }
+          readinessProbe:
+            httpGet: { path: /readyz, port: metrics }
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 5
+          livenessProbe:
+            httpGet: { path: /healthz, port: metrics }
+            timeoutSeconds: 10
+            failureThreshold: 6
+          resources:
+            {{- toYaml .Values.autoscaler.resources | nindent 12 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "tidegate.metadata" (list $ "autoscaler") | nindent 2 }}
+spec:
+  selector:
+    {{- include "tidegate.selector" (list $ "autoscaler") | nindent 4 }}
+  ports:
+    - { name: report, port: 8080, targetPort: report }
+    - { name: webhook, port: 443, targetPort: webhook }
+---
+# For `kubectl port-forward`, which takes the leader's pod from the selector.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "tidegate.metadata" (list $ "dashboard") | nindent 2 }}
+spec:
+  clusterIP: None
+  selector:
+    {{- include "tidegate.selector" (list $ "autoscaler") | nindent 4 }}
+    tidegate.dev/leader: "true"
+  ports:
+    - { name: admin, port: 9090 }
+---
+# The autoscaler fills in the objects below. They are here so that an uninstall removes them.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "tidegate.metadata" (list $ "state") | nindent 2 }}
+data:
+  revision: {{ .Release.Revision | quote }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "tidegate.metadata" (list $ "autoscaler") | nindent 2 }}
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  {{- include "tidegate.metadata" (list $ "autoscaler") | nindent 2 }}

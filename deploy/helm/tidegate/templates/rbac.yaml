@@ -1,0 +1,91 @@
+{{- /* Takes (list $ KIND NAME NAMESPACE), and binds the role of that name to the autoscaler. */}}
+{{- define "tidegate.roleAndBinding" -}}
+{{- $ := first . }}
+{{- $kind := index . 1 -}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  {{- include "tidegate.roleMetadata" . | nindent 2 }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ index . 2 | quote }} }
+subjects:
+  - { kind: ServiceAccount, name: {{ $.Release.Name }}-autoscaler, namespace: {{ $.Release.Namespace | quote }} }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  {{- include "tidegate.roleMetadata" . | nindent 2 }}
+{{- end }}
+
+{{- define "tidegate.roleMetadata" -}}
+name: {{ index . 2 }}
+{{- with last . }}
+namespace: {{ . | quote }}
+{{- end }}
+labels:
+  {{- include "tidegate.labels" (list (first .) "autoscaler") | nindent 2 }}
+{{- end }}
+
+{{- /* What the autoscaler may do where users' workloads are. */}}
+{{- define "tidegate.workloadRules" -}}
+- { apiGroups: [""], resources: [services, pods], verbs: [list, watch, patch] }
+- { apiGroups: [""], resources: [events], verbs: [create, patch, list] }
+- { apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch, patch] }
+- { apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch] }
+- { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, update, delete] }
+- { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch] }
+- { apiGroups: [metrics.k8s.io], resources: [pods], verbs: [list] }
+{{- end }}
+
+{{- $name := include "tidegate.clusterWideName" . }}
+{{- $own := printf "%s-autoscaler" .Release.Name -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "tidegate.metadata" (list $ "autoscaler") | nindent 2 }}
+---
+# The activator has no permissions. Its account only tells the autoscaler who it is.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "tidegate.metadata" (list $ "activator") | nindent 2 }}
+automountServiceAccountToken: false
+
+{{ include "tidegate.roleAndBinding" (list $ "Role" $own .Release.Namespace) }}
+rules:
+  - { apiGroups: [""], resources: [secrets], resourceNames: [{{ $own }}], verbs: [get, patch] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $own }}], verbs: [get, patch] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+  # To find the activators, and to label the leader.
+  - { apiGroups: [""], resources: [pods], verbs: [list, watch, patch] }
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [{{ .Release.Name }}-state], verbs: [get, list, watch, patch] }
+
+{{ include "tidegate.roleAndBinding" (list $ "ClusterRole" $name "") }}
+rules:
+  - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [{{ $name }}]
+    verbs: [get, patch]
+  {{- if .Values.externalMetrics.enabled }}
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames: [v1beta1.external.metrics.k8s.io]
+    verbs: [get, patch]
+  {{- end }}
+  {{- if not .Values.namespaces }}
+  {{- include "tidegate.workloadRules" . | nindent 2 }}
+  {{- end }}
+
+{{- range .Values.namespaces }}
+{{ include "tidegate.roleAndBinding" (list $ "Role" $name .) }}
+rules:
+  {{- include "tidegate.workloadRules" $ | nindent 2 }}
+{{- end }}
+
+{{- if .Values.externalMetrics.enabled }}
+{{ include "tidegate.roleAndBinding" (list $ "Role" (printf "%s.aggregation" $name) "kube-system") }}
+rules:
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [extension-apiserver-authentication], verbs: [get] }
+{{- end }}

@@ -1,0 +1,78 @@
+{{- /* Takes (list $ PATH). The autoscaler adds caBundle. */}}
+{{- define "tidegate.webhook" -}}
+name: {{ last . }}.tidegate.dev
+admissionReviewVersions: [v1]
+sideEffects: None
+# A broken Tidegate must not stop anything from being created.
+failurePolicy: Ignore
+timeoutSeconds: 5
+clientConfig:
+  service:
+    name: {{ (first .).Release.Name }}-autoscaler
+    namespace: {{ (first .).Release.Namespace | quote }}
+    path: /{{ last . }}
+{{- end }}
+
+{{- define "tidegate.webhookScope" -}}
+namespaceSelector:
+  matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: {{ ternary "NotIn" "In" (empty .Values.namespaces) }}
+      values: {{ .Values.namespaces | default (list "kube-system") | toJson }}
+    - { key: tidegate.dev/inject, operator: NotIn, values: ["false"] }
+{{- end }}
+
+{{- /* Dry runs on our own Lease, by which the post-install hook sees that the webhooks work. */}}
+{{- define "tidegate.selfCheckScope" -}}
+rules:
+  - { apiGroups: [coordination.k8s.io], apiVersions: [v1], operations: [UPDATE], resources: [leases] }
+namespaceSelector:
+  matchLabels:
+    kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
+matchConditions:
+  - name: dry-run-on-our-lease
+    expression: request.dryRun && request.name == '{{ .Release.Name }}-autoscaler'
+{{- end -}}
+
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ include "tidegate.clusterWideName" . }}
+  labels:
+    {{- include "tidegate.labels" (list $ "autoscaler") | nindent 4 }}
+webhooks:
+  - {{ include "tidegate.webhook" (list $ "inject") | nindent 4 | trim }}
+    {{- include "tidegate.webhookScope" . | nindent 4 }}
+    rules:
+      - { apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods] }
+    objectSelector:
+      matchExpressions:
+        - { key: tidegate.dev/inject, operator: NotIn, values: ["false"] }
+    matchConditions:
+      - name: selectable
+        expression: has(object.metadata.labels)
+      - name: long-running
+        expression: object.spec.restartPolicy == 'Always'
+  - {{ include "tidegate.webhook" (list $ "check-mutating") | nindent 4 | trim }}
+    {{- include "tidegate.selfCheckScope" . | nindent 4 }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ include "tidegate.clusterWideName" . }}
+  labels:
+    {{- include "tidegate.labels" (list $ "autoscaler") | nindent 4 }}
+webhooks:
+  - {{ include "tidegate.webhook" (list $ "validate") | nindent 4 | trim }}
+    {{- include "tidegate.webhookScope" . | nindent 4 }}
+    rules:
+      - { apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [services] }
+      - { apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets] }
+    matchConditions:
+      - name: annotated
+        expression: >-
+          (has(object.spec.template) ? [object.metadata, object.spec.template.metadata] : [object.metadata])
+          .exists(metadata, has(metadata.annotations) && metadata.annotations.exists(key,
+          key.startsWith('autoscaling.tidegate.dev/') || key.startsWith('autoscaling.knative.dev/')))
+  - {{ include "tidegate.webhook" (list $ "check-validating") | nindent 4 | trim }}
+    {{- include "tidegate.selfCheckScope" . | nindent 4 }}

@@ -1,0 +1,72 @@
+# One image holds the autoscaler, the activator and the sidecar. docs/getting-started.md says how to build it.
+image:
+  repository: tidegate
+  # Default: the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  # Names of Secrets. Injected pods get them too, so they must exist in the apps' namespaces as well.
+  pullSecrets: []
+
+# The namespaces to work in, which must exist. Empty is all but kube-system.
+namespaces: []
+
+# Settings for every Service, by name without the prefix, such as `min-scale: 1`. Annotations win.
+defaults: {}
+
+logLevel: info
+
+autoscaler:
+  replicas: 2
+  resources:
+    requests: { cpu: 100m, memory: 192Mi }
+    limits: { memory: 1Gi }
+  podDisruptionBudget: true
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  # Default: replicas prefer different nodes.
+  affinity: {}
+  priorityClassName: ''
+
+activator:
+  replicas: 2
+  # The longest time that a stopping activator gets to finish the requests that it holds.
+  terminationGracePeriodSeconds: 330
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  podDisruptionBudget: true
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ''
+
+# For Tidegate's own pods. The image's user is 65532.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: { type: RuntimeDefault }
+
+webhook:
+  # A certificate is replaced when half of this has passed.
+  certificateLifetime: 2160h
+
+hooks:
+  # After an install or upgrade, wait until the API server reaches the webhooks.
+  awaitWebhooks: { enabled: true, timeoutSeconds: 180 }
+  # Before an uninstall, wake and restore every managed Service.
+  release: { enabled: true, timeoutSeconds: 120 }
+
+# Serve each Service's concurrency and rate to HPAs. A cluster has only one provider of external.metrics.k8s.io.
+externalMetrics:
+  enabled: false
+
+# Needs the Prometheus Operator.
+podMonitor:
+  enabled: false
+  # Also scrape every sidecar.
+  sidecars: false
+  interval: 30s
+  labels: {}
