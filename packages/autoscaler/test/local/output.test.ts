@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import { ManualClock } from '@tidegate/shared/manual-clock';
+import t from 'tap';
+import { forEachLine, MAX_LINE_LENGTH } from '../../src/local/processes/lines.ts';
+import { LiveView } from '../../src/local/terminal/live-view.ts';
+import { plainText } from '../../src/local/terminal/records.ts';
+
+t.test('output is cut into bounded lines, and none of it is lost', async (t) => {
+  const stream = new PassThrough();
+  const lines: string[] = [];
+  forEachLine(stream, (line) => lines.push(line));
+  const bytes = Buffer.from(`é\r\n${'x'.repeat(MAX_LINE_LENGTH + 1)}\nlast`);
+  stream.write(bytes.subarray(0, 1));
+  stream.end(bytes.subarray(1));
+  await once(stream, 'close');
+  t.same(lines, ['é', 'x'.repeat(MAX_LINE_LENGTH), 'x', 'last']);
+});
+
+t.test('an app cannot steer the terminal', async (t) => {
+  t.equal(plainText('\x1b[2J\x1b]0;title\x07a\tb\rc\x1b[31md'), 'a\tb cd');
+});
+
+t.test('the live view shows changes and state, also in a flood of output', async (t) => {
+  let screen = '';
+  let dropped = 0;
+  const terminal: any = { columns: 100, rows: 30, write: (text: string) => (screen += text) };
+  const clock = new ManualClock();
+  const view = new LiveView(terminal, clock, () => dropped++);
+  const service: any = { name: 'web', metric: 'concurrency', mode: 'panic', reason: 'The state.' };
+  view.start(() => [{ ...service, ready: 2, starting: 3, desired: 5, concurrency: 50, queued: 4, rps: null }]);
+  const log = (record: object) => view.write(JSON.stringify({ level: 'info', time: 0, ...record }));
+  for (let count = 0; count < 510; count++) log({ event: 'output', replica: 'web-1', msg: 'noise' });
+  log({ event: 'scale', service: 'local/web', from: 2, to: 5, mode: 'panic', msg: 'The cause.' });
+  clock.advance(100);
+
+  const text = stripVTControlCharacters(screen);
+  t.match(text, /web +2 → 5 replicas \(panic\) {2}The cause\./);
+  t.match(text, 'web  ●●○○○ 2/5 ready  panic  50 in flight (4 waiting)  ? req/s\n  The state.');
+  t.match(text, '10 lines not shown');
+  t.equal(dropped, 10);
+});
