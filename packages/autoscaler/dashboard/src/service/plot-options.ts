@@ -20,6 +20,7 @@ export interface PlotSpec {
   wholeNumbers?: boolean;
 }
 
+const TIME_STEPS = [5, 10, 15, 30, 60, 120, 300];
 const WHOLE_STEPS = [1, 10, 100, 1e3, 1e4, 1e5].flatMap((power) => [power, 2 * power, 5 * power]);
 
 /** Read at each paint, so that a plot follows a change between light and dark. */
@@ -50,7 +51,8 @@ export function plotOptions(
       {
         ...axis,
         size: 26,
-        space: 90,
+        space: 64,
+        incrs: TIME_STEPS,
         values: (_plot, ticks) => ticks.map((second) => timeOfDay(second * 1000)),
       },
       {

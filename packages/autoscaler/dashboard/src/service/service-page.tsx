@@ -53,11 +53,11 @@ function Service({ service, detail, timeline }: ServiceData & { service: string 
       <Answer detail={detail} explanation={explanation} />
       <Plots timeline={timeline} detail={detail} />
       <div class="columns">
+        <Decisions decisions={detail.decisions} />
         <div>
           <Pods detail={detail} />
           <Settings settings={detail.settings} />
         </div>
-        <Decisions decisions={detail.decisions} />
       </div>
     </>
   );

@@ -52,8 +52,10 @@ export function Pods({ detail }: { detail: ServiceDetail }): JSX.Element {
         <th scope="row">{pod.name}</th>
         <td class={pod.phase === 'ready' ? 'muted' : 'short'}>{describePod(pod)}</td>
         <td class="pod-load">
-          <span class={pod.concurrency === null ? 'unknown' : ''}>{number(pod.concurrency)}</span>
-          <Meter value={pod[metric]} limit={target} end={end} />
+          <div>
+            <span class={pod.concurrency === null ? 'unknown' : ''}>{number(pod.concurrency)}</span>
+            <Meter value={pod[metric]} limit={target} end={end} />
+          </div>
         </td>
         <td class={pod.rps === null ? 'unknown' : ''}>{number(pod.rps)}</td>
       </tr>

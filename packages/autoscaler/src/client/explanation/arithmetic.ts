@@ -17,8 +17,8 @@ export function describeArithmetic(facts: Facts): string[] {
 
 function describeMetric(facts: Facts, metric: MetricFacts): string[] {
   const { stable, panic, unknown, text } = metric;
-  const subject = `The ${metricPhrase(metric.metric)} (${metric.metric})`;
-  if (stable === null) return [`${subject}: unknown${unknown ? `, because ${unknown}` : ' so far'}.`];
+  const subject = `The ${metric.metric} metric (${metricPhrase(metric.metric)})`;
+  if (stable === null) return [`${subject} is unknown${unknown ? `, because ${unknown}` : ' so far'}.`];
   return [
     `${subject} averaged ${text(stable)} over the ${facts.stableWindow} stable window and ${text(panic)} over the ${facts.panicWindow} panic window.`,
     ...(unknown ? [`The real load may be higher, because ${unknown}.`] : []),
@@ -29,18 +29,23 @@ function describeMetric(facts: Facts, metric: MetricFacts): string[] {
 function describeDivision(facts: Facts, metric: MetricFacts): string[] {
   const { target, text, policy, wanted } = metric;
   const load = decisiveAverage(facts, metric).value ?? 0;
-  const needed = podsNeeded(load, metric);
-  const rounding = needed < load / target ? 'within measuring noise of' : 'rounded up to';
-  const division = `${text(load)} ÷ ${text(target)} = ${number(load / target)}`;
+  const quotient = describeQuotient(load / target, podsNeeded(load, metric));
   return [
     `The target is ${text(target)} a pod${describeTarget(facts, metric)}.`,
-    load === 0 ? 'No load needs no pods.' : `${division}, ${rounding} ${pods(needed)}.`,
+    load === 0 ? 'No load needs no pods.' : `${text(load)} ÷ ${text(target)} = ${quotient}.`,
     ...(policy === 'adaptive' && wanted !== null
       ? [
           `The adaptive policy, which also weighs arrivals, service time and pod start time, asks for ${pods(wanted)}.`,
         ]
       : []),
   ];
+}
+
+function describeQuotient(quotient: number, needed: number): string {
+  const shown = number(quotient);
+  if (shown === String(needed)) return pods(needed);
+  if (quotient > needed) return `${shown}, within measuring noise of ${pods(needed)}`;
+  return `${Number.isInteger(Number(shown)) ? 'just over ' : ''}${shown}, rounded up to ${pods(needed)}`;
 }
 
 function describeTarget({ settings }: Facts, { metric, target, text }: MetricFacts): string {
@@ -60,7 +65,7 @@ function describeThresholds(
   const each = (total: number | null): string => text(total === null ? null : total / sharers);
   const lower = settings.stepDownThreshold?.text ?? text(0);
   return [
-    `Shared by ${pods(sharers)}, that is ${each(stable)} and ${each(panic)} a pod, against thresholds of ${lower} and ${text(target)}.`,
+    `Shared by ${pods(sharers)}, that is ${each(stable)} a pod (${each(panic)} lately), against thresholds of ${lower} and ${text(target)}.`,
   ];
 }
 

@@ -23,7 +23,7 @@ function describeRise(facts: Facts): string[] {
     if (metric === 'cpu' || metric === 'memory') return [];
     return isRequestMetric(metric) ? 'the first request' : `a ${metric} reading above 0`;
   });
-  return [`Up to ${first} at once, on ${[...new Set(causes)].join(' or ') || 'the first request'}.`];
+  return [`It rises to ${first} at once, on ${[...new Set(causes)].join(' or ') || 'the first request'}.`];
 }
 
 function describeRiseOf(facts: Facts, metric: MetricFacts): string {
@@ -31,12 +31,12 @@ function describeRiseOf(facts: Facts, metric: MetricFacts): string {
   const { policy, target, text } = metric;
   if (policy === 'step') {
     const timing = stepTiming(settings.stepUpAfterMs, settings.stepUpCooldownMs);
-    return `Up by ${pods(settings.stepUpPods)} when ${metric.metric} is above ${text(target)} a pod${timing}.`;
+    return `It rises by ${pods(settings.stepUpPods)} when ${metric.metric} is above ${text(target)} a pod${timing}.`;
   }
   const limit = text(mostLoadFor(decision.desired, metric));
-  const up = `Up to ${pods(decision.desired + 1)} when`;
+  const up = `It rises to ${pods(decision.desired + 1)} when`;
   if (policy === 'adaptive') {
-    return `Up within seconds when requests arrive faster than ${pods(decision.desired)} can serve them, at about ${limit} in flight.`;
+    return `It rises within seconds when requests arrive faster than ${pods(decision.desired)} can serve them, at about ${limit} in flight.`;
   }
   if (decision.mode === 'panic')
     return `${up} the ${panicWindow} average of ${metric.metric} passes ${limit}.`;
@@ -59,21 +59,21 @@ function describeFall(facts: Facts): string[] {
   if (desired <= settings.activationScale) {
     const retention = describeDelay(settings.scaleToZeroPodRetentionPeriodMs, 'retention');
     return [
-      `Down to ${pods(settings.minScale)} after ${stableWindow} without any load${delay}${settings.minScale === 0 ? retention : ''}.`,
+      `It falls to ${pods(settings.minScale)} after ${stableWindow} without any load${delay}${settings.minScale === 0 ? retention : ''}.`,
     ];
   }
   const others = metrics.length > 1 ? ', if no other metric needs more' : '';
   if (leading.policy === 'step') {
     const timing = stepTiming(settings.stepDownAfterMs, settings.stepDownCooldownMs);
     return [
-      `Down by ${pods(settings.stepDownPods)} when ${leading.metric} is below ${settings.stepDownThreshold?.text ?? 0} a pod${timing}${others}.`,
+      `It falls by ${pods(settings.stepDownPods)} when ${leading.metric} is below ${settings.stepDownThreshold?.text ?? 0} a pod${timing}${others}.`,
     ];
   }
   const limit = leading.text(mostLoadFor(desired - 1, leading));
   if (leading.policy === 'adaptive')
-    return [`Down when the load has stayed under about ${limit} in flight${delay}${others}.`];
+    return [`It falls when the load has stayed under about ${limit} in flight${delay}${others}.`];
   return [
-    `Down to ${pods(desired - 1)} when the ${stableWindow} average of ${leading.metric} falls to ${limit}${delay}${others}.`,
+    `It falls to ${pods(desired - 1)} when the ${stableWindow} average of ${leading.metric} falls to ${limit}${delay}${others}.`,
   ];
 }
 

@@ -83,7 +83,8 @@ const RULES: Record<Rule, RuleWords> = {
   },
   'unknown-load': {
     meaning: () => 'nothing is removed while part of the load is unknown',
-    release: () => 'Pods can be removed once the whole load is known again.',
+    release: (_when, { decision }) =>
+      decision.desired === 0 ? '' : 'Pods can be removed once the whole load is known again.',
   },
   paused: {
     meaning: () => 'the count is left alone',
