@@ -1,5 +1,46 @@
+import { UsageError } from '@tidegate/shared/errors';
+import { parseDuration } from '@tidegate/shared/settings';
 import type { Command } from 'commander';
+import type { ReleaseOptions } from '../../kubernetes/release/command.ts';
+import { addInstallationFlags, repeatable } from '../installation-flags.ts';
+
+const TIMEOUT_RANGE_MS = { min: 1000, max: 3_600_000 };
+
+const EXAMPLES = `
+Examples:
+  tidegate release                     Release everything, before removing Tidegate without Helm
+  tidegate release --resume            Let Tidegate manage the annotated Services again
+  tidegate release --without-install   Clean up after Tidegate was removed without a release`;
+
+type Flags = Omit<ReleaseOptions, 'timeoutMs'> & { timeout: string };
 
 export function registerRelease(program: Command): void {
-  program.command('release').summary('Restore every Service that Tidegate changed');
+  const command = program
+    .command('release')
+    .summary('Restore every Service that Tidegate changed')
+    .description(
+      'Stop scaling, wake workloads that are at zero, and undo the changes to every Service and worker. ' +
+        '`helm uninstall` does this by itself.',
+    );
+  addInstallationFlags(command)
+    .option(
+      '--watch-namespace <name>',
+      "Look only here (repeatable; default: the install's namespaces)",
+      repeatable,
+    )
+    .option('--timeout <duration>', 'How long to wait for woken pods', '2m')
+    .option('--allow-unready', 'Exit with 0 if all changes are undone, even if a woken pod is not ready')
+    .option('--without-install', 'Go on if the install is not found')
+    .option('--resume', 'End an earlier release')
+    .option('--kubeconfig <file>', 'The kubeconfig file (default: as for kubectl)')
+    .option('--context <name>', 'The kubeconfig context')
+    .addHelpText('after', EXAMPLES)
+    .action(async ({ timeout, ...flags }: Flags) => {
+      const timeoutMs = parseDuration(timeout) ?? 0;
+      if (timeoutMs < TIMEOUT_RANGE_MS.min || timeoutMs > TIMEOUT_RANGE_MS.max) {
+        throw new UsageError(`--timeout is ${JSON.stringify(timeout)}, but must be a duration from 1s to 1h`);
+      }
+      const { runRelease } = await import('../../kubernetes/release/command.ts');
+      await runRelease({ ...flags, timeoutMs });
+    });
 }

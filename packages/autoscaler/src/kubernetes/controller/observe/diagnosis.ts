@@ -1,0 +1,76 @@
+// What users should know about a managed Service, and whether its load can be trusted.
+import type { Warning } from '../../../engine/types.ts';
+import { podWarnings } from '../../pod-eligibility.ts';
+import { appPortOf } from '../../pod-ports.ts';
+import { warning } from '../reasons.ts';
+import { isHeld, type Observation } from './observation.ts';
+import { isCovered, isLive, podTroubles, specOf } from './pods.ts';
+
+export interface Diagnosis {
+  blind: string | undefined;
+  warnings: Warning[];
+}
+
+/** `autoscalers` names the HorizontalPodAutoscalers that aim at the same workload. */
+export function diagnose(seen: Observation, autoscalers: readonly string[], nowMs: number): Diagnosis {
+  const { workload, service, settings, pods } = seen;
+  if (!workload) return { blind: undefined, warnings: [] };
+  const gaps = service ? [bypass(seen), missingSidecars(seen)].filter((gap) => gap !== undefined) : [];
+  const warnings = [
+    ...gaps.map(({ code, cause }) => warning(code, `The load is unknown, so nothing scales down: ${cause}`)),
+    ...podTroubles(pods, settings.wakeTimeoutMs, nowMs),
+    ...(service ? [...portWarnings(seen), ...podWarnings(specOf(workload.object?.spec?.template))] : []),
+  ];
+  if (autoscalers.length > 0 && !isHeld(seen)) {
+    const message = `HorizontalPodAutoscaler ${autoscalers.join(', ')} also scales ${workload.title}: delete it, or set dry-run`;
+    warnings.push(warning('rival-writer', message));
+  }
+  if (isHeld(seen) && workload.replicas === 0) {
+    const message = `${workload.title} has no pods, and nothing wakes it while ${settings.paused ? 'paused' : 'dry-run'} is set`;
+    warnings.push(warning('held-at-zero', message));
+  }
+  return { blind: gaps[0]?.cause, warnings };
+}
+
+type Gap = { code: 'port-bypass' | 'sidecar-missing'; cause: string };
+
+function bypass({ ports }: Observation): Gap | undefined {
+  const port = ports.find(({ targetPort }) => typeof targetPort === 'number');
+  return (
+    port && {
+      code: 'port-bypass',
+      cause: `port ${port.port} has the numeric targetPort ${port.targetPort}, which passes the sidecars by`,
+    }
+  );
+}
+
+function missingSidecars({ pods, ports }: Observation): Gap | undefined {
+  const isMissing = pods.some((pod) => isLive(pod) && !isCovered(pod, ports));
+  return isMissing
+    ? { code: 'sidecar-missing', cause: 'not every pod has a sidecar for each port' }
+    : undefined;
+}
+
+function portWarnings({ service, ports, workload, settings }: Observation): Warning[] {
+  const template = workload?.object?.spec?.template.spec;
+  const warnings = ports
+    .filter(({ targetPort }) => template && appPortOf(targetPort, template) === undefined)
+    .map(({ port, targetPort }) =>
+      warning(
+        'port-not-found',
+        `Port ${port} has the targetPort ${targetPort}, but ${workload?.title} has no port of that name`,
+      ),
+    );
+  const unproxied = (service?.spec?.ports ?? [])
+    .filter(({ name = '' }) => !ports.some((proxied) => proxied.name === name))
+    .filter(
+      ({ name = '', port }) =>
+        !settings.skipPorts.includes(name) && !settings.skipPorts.includes(String(port)),
+    );
+  if (unproxied.length > 0 && settings.minScale === 0) {
+    const list = unproxied.map(({ port }) => port).join(', ');
+    const message = `Port ${list} is not HTTP, so it neither keeps nor wakes a pod. Set min-scale to 1, or accept that with skip-ports`;
+    warnings.push(warning('unproxied-ports', message));
+  }
+  return warnings;
+}

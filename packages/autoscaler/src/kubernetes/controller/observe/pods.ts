@@ -1,0 +1,114 @@
+import { formatDuration } from '@tidegate/shared/settings';
+import type { Pod, PodPhase, Warning } from '../../../engine/types.ts';
+import { isPodReady, type KubePod, timeMs } from '../../api/index.ts';
+import { onlyKubeletKnowsReadiness } from '../../pod-eligibility.ts';
+import { appPortOf, sidecarCovers, sidecarPorts } from '../../pod-ports.ts';
+import type { ProxiedPort } from '../../service-ports.ts';
+import { warning } from '../reasons.ts';
+
+/** What a container waits for in an ordinary start. */
+const ORDINARY_WAITS = new Set(['ContainerCreating', 'PodInitializing']);
+const NO_SPEC = { containers: [] };
+
+export const isLive = (pod: KubePod): boolean => !pod.metadata.deletionTimestamp;
+export const isServing = (pod: KubePod): boolean => isLive(pod) && isPodReady(pod);
+
+export function specOf(pod: Pick<KubePod, 'spec'> | undefined): NonNullable<KubePod['spec']> {
+  return pod?.spec ?? NO_SPEC;
+}
+
+export function isCovered(pod: KubePod, ports: readonly Pick<ProxiedPort, 'targetPort'>[]): boolean {
+  return ports.every(({ targetPort }) => sidecarCovers(targetPort, specOf(pod)));
+}
+
+/** Null for a pod that is going without ever having served. */
+export function phaseOf(pod: KubePod): PodPhase | null {
+  if (!isLive(pod)) return hasBeenReady(pod) ? 'draining' : null;
+  if (isPodReady(pod)) return 'ready';
+  return hasBeenReady(pod) ? 'unready' : 'starting';
+}
+
+/** The pods as the engine sees them. */
+export function describePods(pods: readonly KubePod[], ports: readonly ProxiedPort[]): Pod[] {
+  return pods.flatMap((pod) => {
+    const phase = phaseOf(pod);
+    if (!phase) return [];
+    const spec = specOf(pod);
+    const appPorts = ports.flatMap(({ name, targetPort }) => {
+      const appPort = appPortOf(targetPort, spec);
+      return appPort === undefined ? [] : [[name, appPort] as const];
+    });
+    return {
+      id: pod.metadata.uid,
+      name: pod.metadata.name,
+      address: pod.status?.podIP ?? null,
+      phase,
+      // A sidecar from before a port was added cannot relay to it.
+      hasSidecar: sidecarPorts(spec) !== null && isCovered(pod, ports),
+      waitForPhase: onlyKubeletKnowsReadiness(spec),
+      createdAtMs: timeMs(pod.metadata.creationTimestamp),
+      appPorts: Object.fromEntries(appPorts),
+    };
+  });
+}
+
+/** Why pods are not starting: at most one warning of each kind, about the oldest such pod. */
+export function podTroubles(pods: readonly KubePod[], wakeTimeoutMs: number, nowMs: number): Warning[] {
+  const troubles = new Map<string, Warning>();
+  const unready = pods.filter((pod) => isLive(pod) && !isPodReady(pod));
+  for (const pod of unready.sort((a, b) => ageMs(b, nowMs) - ageMs(a, nowMs))) {
+    const trouble = troubleOf(pod, wakeTimeoutMs, nowMs);
+    if (trouble && !troubles.has(trouble.code)) troubles.set(trouble.code, trouble);
+  }
+  return [...troubles.values()];
+}
+
+/** The wait until the next starting pod is overdue. */
+export function nextOverdueInMs(
+  pods: readonly KubePod[],
+  wakeTimeoutMs: number,
+  nowMs: number,
+): number | undefined {
+  const waitsMs = pods
+    .filter((pod) => phaseOf(pod) === 'starting')
+    .map((pod) => wakeTimeoutMs - ageMs(pod, nowMs))
+    .filter((waitMs) => waitMs > 0);
+  return waitsMs.length > 0 ? Math.min(...waitsMs) : undefined;
+}
+
+function troubleOf(pod: KubePod, wakeTimeoutMs: number, nowMs: number): Warning | undefined {
+  const { conditions = [], containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
+  const title = `Pod ${pod.metadata.name}`;
+  const unplaced = conditions.find(
+    ({ type, reason }) => type === 'PodScheduled' && reason === 'Unschedulable',
+  );
+  if (unplaced) return warning('pod-unschedulable', `${title} cannot be scheduled: ${unplaced.message}`);
+
+  for (const { name, state, lastState, ready } of [...initContainerStatuses, ...containerStatuses]) {
+    if (ready) continue;
+    const exit = state?.terminated ?? (state?.waiting && lastState?.terminated);
+    const stuck = (cause: string): Warning =>
+      warning('pod-not-starting', `${title}: container ${name} ${cause}`);
+    if (exit && exit.exitCode !== 0) return stuck(`exited with code ${exit.exitCode} (${exit.reason})`);
+    const { reason, message } = state?.waiting ?? {};
+    if (reason && !ORDINARY_WAITS.has(reason))
+      return stuck(`is in ${reason}${message ? `: ${message}` : ''}`);
+  }
+  if (hasBeenReady(pod) || ageMs(pod, nowMs) < wakeTimeoutMs) return undefined;
+  const cause = conditions.find(({ message }) => message)?.message ?? `it is ${pod.status?.phase}`;
+  return warning(
+    'pod-not-starting',
+    `${title} is not ready after ${formatDuration(wakeTimeoutMs)}: ${cause}`,
+  );
+}
+
+/** The kubelet first writes `Ready=False` with the start time, so a later transition was from ready. */
+function hasBeenReady(pod: KubePod): boolean {
+  const { conditions, startTime } = pod.status ?? {};
+  const changedAt = conditions?.find(({ type }) => type === 'Ready')?.lastTransitionTime;
+  return isPodReady(pod) || (startTime !== undefined && timeMs(changedAt) > timeMs(startTime) + 1000);
+}
+
+function ageMs(pod: KubePod, nowMs: number): number {
+  return nowMs - timeMs(pod.metadata.creationTimestamp);
+}
