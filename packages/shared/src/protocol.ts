@@ -121,6 +121,8 @@ export interface SidecarConfig extends Omit<RequestRules, 'healthCheckPaths'> {
   drainTimeoutMs: number;
   /** By app port. */
   ports: Record<string, SidecarPort>;
+  /** The credential of every Service that selects the pod. `ports` names only one where several share a port. */
+  credentials?: Record<ServiceKey, string>;
   /** Hand-over addresses of the ready activators. */
   activators: Address[];
   /** Send `surge` when the load passes this by a wide margin. Absent if the policy has no use for surges. */
