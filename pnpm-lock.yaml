@@ -224,6 +224,9 @@ importers:
       '@tidegate/shared':
         specifier: workspace:*
         version: link:../packages/shared
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
 
   deploy: {}
 
