@@ -32,7 +32,9 @@ autoscaler:
 activator:
   replicas: 2
   # The longest time that a stopping activator gets to finish the requests that it holds.
-  terminationGracePeriodSeconds: 330
+  drainTimeoutSeconds: 300
+  # The most requests that one activator holds, for all Services together. Raise the memory limit with it.
+  maxHeldRequests: 16000
   resources:
     requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 512Mi }

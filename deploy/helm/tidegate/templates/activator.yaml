@@ -14,7 +14,7 @@ spec:
   template:
     {{- include "tidegate.pod" (list $ "activator") | nindent 4 }}
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: {{ .Values.activator.terminationGracePeriodSeconds | int }}
+      terminationGracePeriodSeconds: {{ add .Values.activator.drainTimeoutSeconds 10 }}
       containers:
         - {{ include "tidegate.container" (list $ "activator") | nindent 10 | trim }}
           command: [node, --max-semi-space-size=4, /app/dist/queue-proxy.js]
@@ -24,6 +24,8 @@ spec:
             - --token-file=/var/run/secrets/tidegate/token
             - --admin-port=9091
             - --handover-port=8081
+            - --drain-timeout={{ .Values.activator.drainTimeoutSeconds | int }}s
+            - --max-held-total={{ .Values.activator.maxHeldRequests | int }}
             - --log-level={{ .Values.logLevel }}
           # It also opens one port from 10000 to 29999 for each port of a managed Service.
           ports:

@@ -101,8 +101,9 @@ export class Election<State extends LockState> {
   async #respondTo(state: State): Promise<void> {
     const { self, clock, onDeposed } = this.#parts;
     if (this.#role === 'finished') return;
-    this.#holder = state.holder;
-    if (this.isLeader && state.holder?.name !== self.name && state.renewal !== '') {
+    // A deleted lock says nothing about the leader, who goes on writing and will make it again.
+    if (state.renewal !== '') this.#holder = state.holder;
+    if (this.isLeader && this.#holder?.name !== self.name) {
       this.#role = 'finished';
       return onDeposed();
     }
