@@ -1,5 +1,5 @@
 # Build from this folder: docker build -t localhost/tidegate-app:test e2e/app
-ARG BASE=docker.io/library/node:24-slim
+ARG BASE=node:24-slim
 FROM ${BASE}
 COPY app.mjs /app.mjs
 USER 1000

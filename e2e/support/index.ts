@@ -2,5 +2,5 @@ export { APP_IMAGE, helm, IMAGE, kubectl, ROOT, run } from './commands.ts';
 export { call, startLoad } from './load.ts';
 export { annotations, app } from './manifests.ts';
 export { hasSidecar, isReady, Namespace } from './namespace.ts';
-export { CHART, createNamespace, IMAGE_VALUES, install, Release } from './release.ts';
+export { CHART, createNamespace, IMAGE_VALUES, install, PREFIX, Release } from './release.ts';
 export { until } from './until.ts';

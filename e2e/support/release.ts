@@ -10,7 +10,7 @@ import { isReady, Namespace, urlOf } from './namespace.ts';
 import { until } from './until.ts';
 
 export const CHART = 'deploy/helm/tidegate';
-const PREFIX = process.env.TIDEGATE_E2E_PREFIX ?? 'e2e';
+export const PREFIX = process.env.TIDEGATE_E2E_PREFIX ?? 'e2e';
 const FILE_TIMEOUT_MS = 900_000;
 
 const diagnosed = new WeakSet<Namespace>();

@@ -90,6 +90,7 @@ metadata:
   {{- include "tidegate.metadata" (list $ "state") | nindent 2 }}
 data:
   revision: {{ .Release.Revision | quote }}
+  namespaces: {{ join "," .Values.namespaces | quote }}
 ---
 apiVersion: v1
 kind: Secret

@@ -9,7 +9,7 @@ metadata:
   annotations:
     helm.sh/hook: {{ index . 2 }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-output-log-policy: hook-failed
+    helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
 spec:
   backoffLimit: 0
   activeDeadlineSeconds: {{ add (last .) 60 }}

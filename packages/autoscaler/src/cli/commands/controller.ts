@@ -1,5 +1,84 @@
-import type { Command } from 'commander';
+import { systemClock } from '@tidegate/shared/clock';
+import { createLogger, LOG_LEVELS, type LogLevel } from '@tidegate/shared/log';
+import { parseDuration } from '@tidegate/shared/settings';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Installation } from '../../kubernetes/installation.ts';
+import {
+  addInjectionFlags,
+  addInstallationFlags,
+  injectionConfig,
+  type InjectionFlags,
+  repeatable,
+} from '../installation-flags.ts';
+
+interface ControllerFlags extends InjectionFlags {
+  podName: string;
+  podAddress: string;
+  watchNamespace?: string[];
+  certificateLifetime: number;
+  externalMetrics?: true;
+  logLevel: LogLevel;
+}
+
+const EXAMPLES = `
+The Helm chart runs this command, and makes the objects that it needs.
+
+Examples:
+  helm install tidegate deploy/helm/tidegate -n tidegate --create-namespace --wait
+  tidegate controller --pod-name "$POD_NAME" --pod-address "$POD_IP" --default min-scale=1`;
 
 export function registerController(program: Command): void {
-  program.command('controller').summary('Run the autoscaler in a cluster');
+  const controller = program.command('controller').summary('Run the autoscaler in a cluster');
+  addInjectionFlags(controller, `tidegate:${program.version()}`)
+    .requiredOption('--pod-name <name>', 'The name of this pod')
+    .requiredOption('--pod-address <ip>', 'The address of this pod')
+    .option('--watch-namespace <name>', 'Work only in this namespace (repeatable)', repeatable)
+    .addOption(
+      new Option('--certificate-lifetime <duration>', "How long the webhook's certificates last")
+        .argParser(durationOfAtLeast(20))
+        .default(90 * 86_400_000, '2160h'),
+    )
+    .option('--external-metrics', 'Serve external.metrics.k8s.io')
+    .addOption(
+      new Option('--log-level <level>', 'The least severe messages to log')
+        .choices(LOG_LEVELS)
+        .default('info'),
+    )
+    .addHelpText('after', EXAMPLES)
+    .action(runController);
+
+  addInstallationFlags(program.command('await-webhooks', { hidden: true }))
+    .description("Wait until the API server reaches the webhooks. The chart's post-install hook runs this.")
+    .requiredOption('--timeout <duration>', 'How long to wait', durationOfAtLeast(1))
+    .action(runAwaitWebhooks);
+}
+
+async function runController(flags: ControllerFlags): Promise<void> {
+  const options = {
+    ...injectionConfig(flags),
+    installation: { release: flags.release, namespace: flags.namespace },
+    namespaces: flags.watchNamespace ?? [],
+    self: { name: flags.podName, address: flags.podAddress },
+    certificateLifetimeMs: flags.certificateLifetime,
+    externalMetrics: flags.externalMetrics ?? false,
+  };
+  const { runReplica } = await import('../../kubernetes/replica/run.ts');
+  await runReplica(options, createLogger('autoscaler', flags.logLevel));
+  // A timer left in some library must not keep a deposed replica from restarting as a follower.
+  process.exit();
+}
+
+async function runAwaitWebhooks(flags: Installation & { timeout: number }): Promise<void> {
+  const { KubeClient, loadKubeConfig } = await import('../../kubernetes/api/index.ts');
+  const { awaitWebhooks } = await import('../../kubernetes/webhook/self-check.ts');
+  const client = new KubeClient({ config: loadKubeConfig(), clock: systemClock });
+  await awaitWebhooks(client, flags, systemClock, flags.timeout).finally(() => client.close());
+}
+
+function durationOfAtLeast(seconds: number): (text: string) => number {
+  return (text) => {
+    const ms = parseDuration(text) ?? 0;
+    if (ms < seconds * 1000) throw new InvalidArgumentError(`It must be a duration of at least ${seconds}s.`);
+    return ms;
+  };
 }

@@ -1,0 +1,48 @@
+import type { FastifyInstance } from 'fastify';
+import type { Server } from 'node:https';
+import type { ClusterCache } from '../api/index.ts';
+import type { Certificate } from '../credentials/certificates.ts';
+import { publishToApiService, publishToWebhooks } from '../credentials/trust.ts';
+import type { Timelines } from '../external-metrics/routes.ts';
+import { ExternalMetricsServer, readAggregator } from '../external-metrics/server.ts';
+import { AUTOSCALER_PORTS } from '../installation.ts';
+import { createWebhookServer } from '../webhook/server.ts';
+import { serviceReader } from '../webhook/services.ts';
+import type { ReplicaContext } from './options.ts';
+
+/** The TLS servers that the API server calls: the webhooks and, if asked for, the external metrics. */
+export class ApiServerPorts {
+  readonly #context: ReplicaContext;
+  readonly #webhook: FastifyInstance<Server>;
+  readonly #metrics: ExternalMetricsServer | undefined;
+
+  constructor(context: ReplicaContext, cache: ClusterCache, engine: Timelines) {
+    const { options, client, clock, log, registry } = context;
+    this.#context = context;
+    this.#webhook = createWebhookServer({
+      ...options,
+      servicesIn: serviceReader(client, cache, log),
+      log,
+      registry,
+    });
+    if (options.externalMetrics) this.#metrics = new ExternalMetricsServer(engine, clock);
+  }
+
+  async listen(host: string): Promise<void> {
+    await this.#webhook.listen({ host, port: AUTOSCALER_PORTS.webhook });
+    await this.#metrics?.app.listen({ host, port: AUTOSCALER_PORTS.externalMetrics });
+  }
+
+  async use(certificate: Certificate, caBundle: string): Promise<void> {
+    const { client, options } = this.#context;
+    await publishToWebhooks(client, options.installation, caBundle);
+    this.#webhook.server.setSecureContext({ cert: certificate.cert, key: certificate.key });
+    if (!this.#metrics) return;
+    await publishToApiService(client, caBundle);
+    this.#metrics.secure(certificate, await readAggregator(client));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#webhook.close(), this.#metrics?.app.close()]);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Clock } from '@tidegate/shared/clock';
+import type { Logger } from '@tidegate/shared/log';
+import type { Registry } from '@tidegate/shared/metrics';
+import type { KubeClient } from '../api/index.ts';
+import type { Candidate } from '../election/election.ts';
+import type { InjectionConfig } from '../injection/inject.ts';
+import type { Installation } from '../installation.ts';
+
+/** What `tidegate controller` is told. */
+export interface ReplicaOptions extends InjectionConfig {
+  installation: Installation;
+  /** Empty is all. */
+  namespaces: readonly string[];
+  self: Candidate;
+  certificateLifetimeMs: number;
+  externalMetrics: boolean;
+}
+
+/** What the parts of one replica share. */
+export interface ReplicaContext {
+  options: ReplicaOptions;
+  /** For what every replica may do, leader or not. */
+  client: KubeClient;
+  clock: Clock;
+  log: Logger;
+  registry: Registry;
+}
