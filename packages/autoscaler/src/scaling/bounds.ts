@@ -1,6 +1,7 @@
 import { formatDuration, type Settings } from '@tidegate/shared/settings';
 import { secondOf } from './arithmetic.ts';
 import { type DelayHistory, delayScaleDown, limitRates, overrule, raiseToActivationScale } from './limits.ts';
+import type { Minimum } from './minimum.ts';
 import type { Choice } from './policy.ts';
 import type { Doubt } from './track.ts';
 import type { PodCounts } from './types.ts';
@@ -24,8 +25,7 @@ export interface BoundsInput {
   previous: number;
   settings: Settings;
   state: BoundsState;
-  /** min-scale, or the schedule's period if it asks for more. */
-  minimum: { pods: number; rule: 'min-scale' | 'schedule'; cause: string; untilMs?: number };
+  minimum: Minimum;
   /** Why no pod may be removed, and why the last one may not. */
   doubt: Doubt | null;
   lastPodDoubt: Doubt | null;

@@ -4,10 +4,12 @@ import {
   metricTargets,
   type MetricTarget,
   type Settings,
+  subjectOf,
 } from '@tidegate/shared/settings';
 import { secondOf } from './arithmetic.ts';
-import { applyBounds, type BoundsInput, type BoundsState } from './bounds.ts';
+import { applyBounds, type BoundsState } from './bounds.ts';
 import { firstDoubt, leading, metricInput } from './combine.ts';
+import { type Minimum, minimumAt } from './minimum.ts';
 import type { Choice, Policy } from './policy.ts';
 import { type Doubt, Track } from './track.ts';
 import type { Decision, Reading, Sample, ScalerOptions, Situation } from './types.ts';
@@ -36,6 +38,7 @@ export class Decider {
   #state: DeciderState;
   #main: Track;
   #extras: Track[];
+  #minimum: Minimum | undefined;
 
   constructor(settings: Settings, { nowMs, isNew, bare = false }: ScalerOptions) {
     this.#bare = bare;
@@ -60,16 +63,14 @@ export class Decider {
   }
 
   configure(settings: Settings): void {
-    const before = this.#settings;
-    const reusable = this.#tracks.filter(({ config }) => measuresTheSame(config.metric, before, settings));
+    const reusable = new Map(this.#tracks.map((track) => [subjectOf(track.config, this.#settings), track]));
     const trackFor = (target: MetricTarget): Track => {
-      const track = reusable.find(
-        ({ config }) => config.metric === target.metric && sameUnit(config, target),
-      );
+      const track = reusable.get(subjectOf(target, settings));
       track?.configure(settings, target);
       return track ?? this.#newTrack(target, true);
     };
     this.#settings = settings;
+    this.#minimum = undefined;
     const [main, ...extras] = metricTargets(settings);
     this.#main = trackFor(main);
     this.#extras = extras.map(trackFor);
@@ -119,7 +120,7 @@ export class Decider {
     // What was wanted before a restart is lost, but the count that it left is not.
     if (!state.last && !state.opening && !this.#bare) state.delay.push([secondOf(nowMs), pods.requested]);
 
-    const minimum = this.#minimum();
+    const minimum = this.#minimumAt(nowMs);
     const situation = { nowMs, pods, previous, minPods: minimum.pods };
     const main = this.#main.assess(situation, blind !== undefined);
     const all = [main, ...this.#extras.map((track) => track.assess(situation, blind !== undefined))];
@@ -191,9 +192,11 @@ export class Decider {
     return true;
   }
 
-  #minimum(): BoundsInput['minimum'] {
-    const { minScale } = this.#settings;
-    return { pods: minScale, rule: 'min-scale', cause: `min-scale is ${minScale}` };
+  /** Cron is slow, so its answer is kept until a period starts or ends. */
+  #minimumAt(nowMs: number): Minimum {
+    if (!this.#minimum || nowMs < this.#minimum.fromMs || nowMs >= this.#minimum.changesAtMs)
+      this.#minimum = minimumAt(nowMs, this.#settings);
+    return this.#minimum;
   }
 
   #lastPodDoubt(nowMs: number): Doubt | null {
@@ -229,14 +232,4 @@ function initialState(openedAtMs: number | null): DeciderState {
     zeroSinceMs: null,
     opening: openedAtMs === null ? null : { atMs: openedAtMs, reachedAtMs: null },
   };
-}
-
-/** Values of another query or queue say nothing about this one. */
-function measuresTheSame(metric: MetricName, a: Settings, b: Settings): boolean {
-  if (metric === 'prometheus') return a.query === b.query && a.prometheusSource === b.prometheusSource;
-  return metric !== 'rabbitmq' || (a.queue === b.queue && a.rabbitmqSource === b.rabbitmqSource);
-}
-
-function sameUnit(a: MetricTarget, b: MetricTarget): boolean {
-  return (a.measure === 'percent') === (b.measure === 'percent');
 }

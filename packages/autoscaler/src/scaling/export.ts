@@ -35,7 +35,7 @@ export function valueIndex(
   numbers: readonly (number | null)[],
   metric: MetricName,
 ): number | undefined {
-  if (kind === 'reading') return METRICS[numbers[1] ?? -1] === metric ? 2 : undefined;
+  if (kind === 'reading') return METRICS[numbers[3] ?? -1] === metric ? 2 : undefined;
   if (kind !== 'sample') return undefined;
   if (metric === 'concurrency') return 2;
   return metric === 'rps' ? 3 : undefined;
@@ -65,15 +65,10 @@ export function exportRecording(name: string, journal: Journal): Recording {
       runs.push([second, ready ?? 0, roundAverage(stable), roundAverage(panic), desired]);
     }
     const index = valueIndex(entry.kind, numbers, settings.metric);
-    if (index !== undefined) {
-      const isUnknown =
-        numbers[index] === null || (entry.kind === 'sample' && !numbers[1] && !numbers[index]);
-      if (second >= 0 && second < MAX_SAMPLES && samples[second] === undefined) {
-        samples[second] = isUnknown ? null : (numbers[index] ?? null);
-        numbers[index] = null;
-      } else {
-        numbers[index] ??= -1;
-      }
+    if (index !== undefined && second >= 0 && second < MAX_SAMPLES && samples[second] === undefined) {
+      const [complete, value = null] = [numbers[1], numbers[index]];
+      samples[second] = complete || value ? value : null;
+      numbers[index] = null;
     }
     events.push([entry.kind, ...numbers]);
   }

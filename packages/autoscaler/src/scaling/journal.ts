@@ -4,7 +4,7 @@ import type { Decider } from './decider.ts';
 /** The inputs of a scaler and the numbers that each carries. */
 export const ENTRY_KINDS = [
   'sample', // second, complete, then the fields of Load
-  'reading', // second, metric, value
+  'reading', // second, complete, value, metric
   'run', // atMs, starting, requested, blind, ready, stable, panic, desired
   'wake', // atMs
   'surge', // atMs, inFlight, waiting

@@ -49,11 +49,8 @@ export class Scaler {
   }
 
   recordReading(metric: MetricName, second: number, reading: Reading): void {
-    this.#room()?.write('reading', [
-      second,
-      METRICS.indexOf(metric),
-      'value' in reading ? reading.value : NaN,
-    ]);
+    const [complete, value] = 'value' in reading ? [1, reading.value] : [0, reading.atLeast ?? 0];
+    this.#room()?.write('reading', [second, complete, value, METRICS.indexOf(metric)]);
     this.#decider.recordReading(metric, second, reading);
   }
 

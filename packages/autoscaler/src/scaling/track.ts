@@ -85,7 +85,7 @@ export class Track {
     if (heard !== null && standing !== null && second - heard <= READING_LIFE_SECONDS)
       for (let gap = heard + 1; gap < second; gap += 1) this.write(gap, standing, null);
     if ('value' in reading) this.write(second, reading.value, null);
-    else this.write(second, 0, reading.unknown);
+    else this.write(second, reading.atLeast ?? 0, reading.unknown);
   }
 
   /** Forgets the idle time before `atMs`, which would dilute the load that has just begun. */

@@ -9,8 +9,8 @@ export interface Sample {
   complete: boolean;
 }
 
-/** A polled signal's total for the Service, in the unit of its target, or why there is none. */
-export type Reading = { value: number } | { unknown: string };
+/** A polled signal's total for the Service, in the unit of its target, or why there is none and what part is known. */
+export type Reading = { value: number } | { unknown: string; atLeast?: number };
 
 export interface PodCounts {
   ready: number;

@@ -22,6 +22,7 @@ const SUFFIXES = new Map<string, [Unit, number]>([
   ['Ki', ['bytes', 2 ** 10]],
   ['Mi', ['bytes', 2 ** 20]],
   ['Gi', ['bytes', 2 ** 30]],
+  ['k', ['bytes', 1e3]],
   ['M', ['bytes', 1e6]],
   ['G', ['bytes', 1e9]],
 ]);

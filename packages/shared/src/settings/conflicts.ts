@@ -1,11 +1,18 @@
-import type { Amount } from './amount.ts';
+import { type Amount, amount } from './amount.ts';
 import type { Settings } from './catalogue.ts';
 import { METRIC_DECLARATIONS, type MetricName } from './metrics.ts';
 import { measureOf, valueOf } from './targets.ts';
 
+const MIN_SIDECAR_MEMORY = '64Mi';
+
 /** Sentences for values that are each allowed but not together. */
 export function findConflicts(settings: Settings): string[] {
-  return [...scaleConflicts(settings), ...metricConflicts(settings), ...stepConflicts(settings)];
+  return [
+    ...scaleConflicts(settings),
+    ...metricConflicts(settings),
+    ...stepConflicts(settings),
+    ...sidecarConflicts(settings),
+  ];
 }
 
 function* scaleConflicts({ minScale, maxScale, activationScale }: Settings): Generator<string> {
@@ -32,7 +39,7 @@ function* metricConflicts(settings: Settings): Generator<string> {
     yield* unitConflicts('a target in extra-metrics', extra.target, extra.metric);
   }
   for (const name of seen) {
-    const { needs } = METRIC_DECLARATIONS[name];
+    const needs = METRIC_DECLARATIONS[name].subject?.[0];
     if (needs && settings[needs] === null) yield `the ${name} metric needs the setting ${needs}`;
   }
 }
@@ -50,6 +57,20 @@ function* stepConflicts(settings: Settings): Generator<string> {
     yield `step-up-threshold (${up.text}) and step-down-threshold (${down.text}) must have the same unit`;
   else if (valueOf(down) >= valueOf(up))
     yield `the thresholds overlap: step-down-threshold is ${down.text}, but must be below step-up-threshold (${up.text})`;
+}
+
+/** The API server would refuse such pods, or the kernel would kill their sidecars. */
+function* sidecarConflicts(settings: Settings): Generator<string> {
+  const size = (text: string): number => amount(0).parse(text)?.value ?? 0;
+  for (const [resource, request, limit] of [
+    ['cpu', settings.sidecarCpuRequest, settings.sidecarCpuLimit],
+    ['memory', settings.sidecarMemoryRequest, settings.sidecarMemoryLimit],
+  ] as const) {
+    if (limit !== null && size(request) > size(limit))
+      yield `sidecar-${resource}-request is ${request}, but must be at most sidecar-${resource}-limit (${limit})`;
+  }
+  if (size(settings.sidecarMemoryLimit) < size(MIN_SIDECAR_MEMORY))
+    yield `sidecar-memory-limit is ${settings.sidecarMemoryLimit}, but must be at least ${MIN_SIDECAR_MEMORY}`;
 }
 
 function* unitConflicts(name: string, { unit, text }: Amount, metric: MetricName): Generator<string> {

@@ -6,8 +6,8 @@ export interface MetricDeclaration {
   example: string;
   /** Absent if no value would suit most users. */
   defaultTarget?: number;
-  /** A setting that it cannot work without. */
-  needs?: 'query' | 'queue';
+  /** The settings that say what it measures. It cannot work without the first. */
+  subject?: readonly ('query' | 'queue' | 'prometheusSource' | 'rabbitmqSource')[];
 }
 
 const declarations = {
@@ -15,8 +15,13 @@ const declarations = {
   rps: { units: ['per-second'], example: '50 or 10/min', defaultTarget: 200 },
   cpu: { units: ['percent', 'cores'], example: '80% or 500m', defaultTarget: 80 },
   memory: { units: ['percent', 'bytes'], example: '512Mi or 80%' },
-  prometheus: { units: ['per-second'], example: '100 or 10/min', defaultTarget: 100, needs: 'query' },
-  rabbitmq: { units: [], example: '100', defaultTarget: 100, needs: 'queue' },
+  prometheus: {
+    units: ['per-second'],
+    example: '100 or 10/min',
+    defaultTarget: 100,
+    subject: ['query', 'prometheusSource'],
+  },
+  rabbitmq: { units: [], example: '100', defaultTarget: 100, subject: ['queue', 'rabbitmqSource'] },
 } satisfies Record<string, MetricDeclaration>;
 
 export type MetricName = keyof typeof declarations;

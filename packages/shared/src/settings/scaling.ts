@@ -2,6 +2,7 @@ import { amount } from './amount.ts';
 import { optional, setting } from './declare.ts';
 import { duration } from './duration.ts';
 import { METRICS } from './metrics.ts';
+import { schedule } from './schedule.ts';
 import { boolean, choice, integer, numberAbove, percentage } from './value-types.ts';
 
 export const POLICIES = ['standard', 'knative', 'adaptive', 'step'] as const;
@@ -24,6 +25,12 @@ export const scalingSettings = {
   ),
   minScale: setting('min-scale', integer(0, MAX_PODS), '0', 'The fewest pods. 0 allows scaling to zero.'),
   maxScale: setting('max-scale', integer(0, MAX_PODS), '0', 'The most pods. 0 is no limit.'),
+  schedule: setting(
+    'schedule',
+    schedule,
+    '',
+    'Periods with a higher min-scale, such as "5 from 0 8 * * mon-fri to 0 18 * * mon-fri in Europe/Berlin". Separate several with semicolons.',
+  ),
   initialScale: optional(
     'initial-scale',
     integer(0, MAX_PODS),

@@ -51,3 +51,9 @@ function resolveTarget(settings: Settings, metric: MetricName, amount: Amount | 
   const target = Math.max(aimed, Math.min(total, KNATIVE_MIN_TARGET));
   return { metric, target, measure: measureOf(metric, amount) };
 }
+
+/** What a metric's values are about. When it changes, the earlier values say nothing about the present. */
+export function subjectOf({ metric, measure }: MetricTarget, settings: Settings): string {
+  const { subject = [] } = METRIC_DECLARATIONS[metric];
+  return JSON.stringify([metric, measure === 'percent', ...subject.map((field) => settings[field])]);
+}

@@ -1,0 +1,114 @@
+import { accessSync, constants } from 'node:fs';
+import { unescape } from 'node:querystring';
+import { UsageError } from '@tidegate/shared/errors';
+import { sourceName } from '@tidegate/shared/settings';
+import { type Command, Option } from 'commander';
+import {
+  DEFAULT_SOURCE,
+  readCredentialsFile,
+  type Source,
+  SOURCE_KINDS,
+  type SourceKind,
+} from './sources.ts';
+
+const ADDRESSES: Record<SourceKind, { what: string; example: string }> = {
+  prometheus: { what: 'A Prometheus server', example: 'http://prometheus:9090' },
+  rabbitmq: {
+    what: "A RabbitMQ broker's management API (add ?vhost=NAME for a virtual host other than /)",
+    example: 'http://rabbitmq:15672',
+  },
+};
+
+export function addSourceFlags(command: Command): void {
+  for (const kind of SOURCE_KINDS) {
+    const { what, example } = ADDRESSES[kind];
+    const options = [
+      new Option(
+        `--${kind}-url <[name=]url>`,
+        `${what}, such as ${example}. Repeat it, with names, for several.`,
+      ),
+      new Option(
+        `--${kind}-credentials-file <[name=]file>`,
+        `A file with USER:PASSWORD or a bearer token. Or set ${credentialsVariable(kind, DEFAULT_SOURCE)}[_NAME].`,
+      ),
+    ];
+    for (const option of options) {
+      option.argParser((value: string, earlier?: string[]) => [...(earlier ?? []), value]);
+      command.addOption(option.helpGroup('Sources of metrics:'));
+    }
+  }
+}
+
+/** No message here repeats an address, because an address may hold a password. */
+export function sourcesFromFlags(command: Command, env: NodeJS.ProcessEnv = process.env): Source[] {
+  return SOURCE_KINDS.flatMap((kind) => {
+    const addresses = byName(`--${kind}-url`, command.getOptionValue(`${kind}Url`));
+    const flag = `--${kind}-credentials-file`;
+    const files = byName(flag, command.getOptionValue(`${kind}CredentialsFile`));
+    for (const [name, path] of files) {
+      if (!addresses.has(name))
+        throw new UsageError(`${flag} is for "${name}", but no --${kind}-url has that name`);
+      requireReadable(flag, path);
+    }
+    return [...addresses].map(([name, address]) => {
+      const url = parseAddress(kind, address);
+      const inUrl = url.username || url.password ? unescape(`${url.username}:${url.password}`) : undefined;
+      url.username = '';
+      url.password = '';
+      const file = files.get(name);
+      const fixed = env[credentialsVariable(kind, name)]?.trim() || inUrl;
+      return {
+        kind,
+        name,
+        url,
+        credentials: () => (file ? readCredentialsFile(file) : Promise.resolve(fixed)),
+      };
+    });
+  });
+}
+
+/** The environment for a replica, which has no need of the autoscaler's credentials. */
+export function withoutSourceCredentials(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const prefixes = SOURCE_KINDS.map((kind) => credentialsVariable(kind, DEFAULT_SOURCE));
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !prefixes.some((prefix) => name.startsWith(prefix))),
+  );
+}
+
+function credentialsVariable(kind: SourceKind, name: string): string {
+  const suffix = name === DEFAULT_SOURCE ? '' : `_${name.replaceAll('-', '_')}`;
+  return `TIDEGATE_${kind}_CREDENTIALS${suffix}`.toUpperCase();
+}
+
+function byName(flag: string, values: readonly string[] = []): Map<string, string> {
+  const named = new Map<string, string>();
+  for (const text of values) {
+    const [, name = DEFAULT_SOURCE, value = text] = /^([^=:/]*)=(.*)$/s.exec(text) ?? [];
+    if (sourceName.parse(name) === undefined)
+      throw new UsageError(`The name before "=" in ${flag} must be lower-case letters, digits and hyphens`);
+    if (named.has(name))
+      throw new UsageError(`${flag} is given twice for "${name}": name each one, as in NAME=…`);
+    named.set(name, value.trim());
+  }
+  return named;
+}
+
+function parseAddress(kind: SourceKind, address: string): URL {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  // An unescaped / ? or # in a password ends the host early, and leaves the rest of the password in the path.
+  if (url && /^https?:$/.test(url.protocol) && !`${url.pathname}${url.search}${url.hash}`.includes('@'))
+    return url;
+  throw new UsageError(
+    `--${kind}-url must be an http or https address such as ${ADDRESSES[kind].example}, with any special characters in a password percent-encoded`,
+  );
+}
+
+function requireReadable(flag: string, path: string): void {
+  try {
+    accessSync(path, constants.R_OK);
+  } catch (error) {
+    throw new UsageError(
+      `The file given to ${flag} cannot be read (${(error as NodeJS.ErrnoException).code})`,
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import { readFile } from 'node:fs/promises';
+import { UserError } from '@tidegate/shared/errors';
+import { metricTargets, type Settings } from '@tidegate/shared/settings';
+
+export const SOURCE_KINDS = ['prometheus', 'rabbitmq'] as const;
+export type SourceKind = (typeof SOURCE_KINDS)[number];
+
+export const DEFAULT_SOURCE = 'default';
+
+/** A server that the operator has configured. A Service can choose one by name, but never give an address. */
+export interface Source {
+  kind: SourceKind;
+  name: string;
+  /** Without credentials. */
+  url: URL;
+  /** `USER:PASSWORD` or a bearer token. A function, so that logging a source cannot print it. */
+  credentials: () => Promise<string | undefined>;
+}
+
+/** Read for each call, so that a rotated Secret takes effect. */
+export async function readCredentialsFile(path: string): Promise<string> {
+  try {
+    return (await readFile(path, 'utf8')).trim();
+  } catch (error) {
+    throw new UserError('its credentials file cannot be read', { cause: error });
+  }
+}
+
+export function chooseSource(sources: readonly Source[], kind: SourceKind, settings: Settings): Source {
+  const source = findSource(sources, kind, settings);
+  if (!source) throw new UserError(describeMissing(sources, kind, settings));
+  return source;
+}
+
+/** A sentence for each metric in `settings` whose source is not configured. */
+export function findSourceProblems(sources: readonly Source[], settings: Settings): string[] {
+  const metrics = new Set(metricTargets(settings).map(({ metric }) => metric));
+  return SOURCE_KINDS.filter((kind) => metrics.has(kind) && !findSource(sources, kind, settings)).map(
+    (kind) => describeMissing(sources, kind, settings),
+  );
+}
+
+function findSource(sources: readonly Source[], kind: SourceKind, settings: Settings): Source | undefined {
+  const candidates = sources.filter((source) => source.kind === kind);
+  const wanted = settings[`${kind}Source`];
+  if (wanted === null && candidates.length === 1) return candidates[0];
+  return candidates.find(({ name }) => name === (wanted ?? DEFAULT_SOURCE));
+}
+
+function describeMissing(sources: readonly Source[], kind: SourceKind, settings: Settings): string {
+  const names = sources.filter((source) => source.kind === kind).map(({ name }) => name);
+  const wanted = settings[`${kind}Source`];
+  if (names.length === 0)
+    return `the ${kind} metric needs a source, and Tidegate was started without --${kind}-url`;
+  return `${kind}-source is ${wanted === null ? 'not set' : `"${wanted}"`}, but must be one of ${names.join(', ')}`;
+}
