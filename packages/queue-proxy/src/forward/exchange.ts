@@ -1,4 +1,8 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Clock } from '@tidegate/shared/clock';
 import type { Address } from '@tidegate/shared/protocol';
+import type { Transit } from './transit.ts';
 
 /** How an exchange ended. */
 export type Outcome = 'answered' | 'client-left' | 'upstream-failed' | 'timed-out';
@@ -6,8 +10,16 @@ export type Outcome = 'answered' | 'client-left' | 'upstream-failed' | 'timed-ou
 /** Connections to one app, sidecar or activator, for every protocol. */
 export interface Upstream {
   readonly address: Address;
+  /** Carries one attempt. Only `Exchange.forward` calls it. */
+  send(transit: Transit): void;
   /** Lets requests in flight finish, then closes the connections. Safe to repeat. */
   close(): void;
+}
+
+export interface UpstreamOptions {
+  /** How long a connection may take to open. Default: 30 s. */
+  connectTimeoutMs?: number;
+  clock?: Clock;
 }
 
 export interface ForwardOptions {
@@ -30,6 +42,10 @@ export interface Exchange {
   readonly method: string;
   /** The request target as it was sent. */
   readonly target: string;
+  /** The declared length of the body: 0 for none, Infinity if it is not known. */
+  readonly bodyBytes: number;
+  /** Why the upstream failed, once it has. */
+  readonly error: Error | undefined;
   /** Reads a header, by its lower-case name, and keeps it from being forwarded. */
   takeHeader(name: string): string | undefined;
   /** Called exactly once, whatever ends the exchange. `status` is 0 if none was sent. Set it on arrival. */
@@ -39,8 +55,22 @@ export interface Exchange {
   forward(upstream: Upstream, options?: ForwardOptions): void;
 }
 
+/** What forwarding deals with by itself, and reports only so that it can be counted. */
+export const INCIDENTS = [
+  'malformed',
+  'headers-too-large',
+  'pipeline-full',
+  'idle-closed',
+  'retried',
+] as const;
+export type Incident = (typeof INCIDENTS)[number];
+
 export interface FrontDoorOptions {
   onExchange: (exchange: Exchange) => void;
+  /** Asked first about each upgrade. True takes the socket, which is then no longer this door's. */
+  onUpgrade?: (request: IncomingMessage, socket: Duplex, head: Buffer) => boolean;
+  onIncident?: (incident: Incident) => void;
+  clock?: Clock;
   /** The peer is another Tidegate hop, so it is not added to `X-Forwarded-For`. */
   internal?: boolean;
 }

@@ -1,0 +1,138 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { type Cancel, every, systemClock } from '@tidegate/shared/clock';
+import type { FrontDoor, FrontDoorOptions } from './exchange.ts';
+import type { Connection, Door } from './inbound/door.ts';
+import { createHttp1Server } from './inbound/http1-server.ts';
+import { sniff } from './inbound/sniff.ts';
+import { CLIENT_IDLE_MS, CLOSING_SILENCE_MS, SMALL_BODY_BYTES, TCP_KEEP_ALIVE_MS } from './limits.ts';
+
+/** A burst of connections must not overflow the kernel's queue. The kernel lowers this to its own limit. */
+const BACKLOG = 65_535;
+
+interface Client {
+  /** Absent until the first bytes show the protocol. */
+  connection: Connection | undefined;
+  /** The socket's byte count at the last sweep, if it was idle then. */
+  idleAtBytes: number | undefined;
+}
+
+function ignore(): void {}
+
+class ListeningPort implements FrontDoor {
+  private readonly door: Door;
+  private readonly server: Server;
+  private readonly serveHttp1: (socket: Socket) => Connection;
+  private readonly clients = new Map<Socket, Client>();
+  private stopSweeping: Cancel | undefined;
+  private closed: Promise<void> | undefined;
+  private onEmpty = ignore;
+
+  constructor({
+    onExchange,
+    onUpgrade,
+    onIncident = ignore,
+    internal = false,
+    clock = systemClock,
+  }: FrontDoorOptions) {
+    const offerUpgrade: Door['offerUpgrade'] = (request, socket, head) => {
+      const taken = onUpgrade?.(request, socket, head) ?? false;
+      if (taken) this.forget(socket);
+      return taken;
+    };
+    this.door = { onExchange, onIncident, offerUpgrade, internal, clock, keepAlive: true };
+    this.serveHttp1 = createHttp1Server(this.door);
+    const options = {
+      allowHalfOpen: true,
+      noDelay: true,
+      keepAlive: true,
+      keepAliveInitialDelay: TCP_KEEP_ALIVE_MS,
+      highWaterMark: SMALL_BODY_BYTES,
+    };
+    this.server = createServer(options, (socket) => this.accept(socket));
+  }
+
+  get connections(): number {
+    return this.clients.size;
+  }
+
+  async listen(port: number, host?: string): Promise<number> {
+    await once(this.server.listen({ port, host, backlog: BACKLOG }), 'listening');
+    // Failing to accept one connection, as when file descriptors run out, must not end the others.
+    this.server.on('error', ignore);
+    this.sweepEvery(CLIENT_IDLE_MS, () => this.door.onIncident('idle-closed'));
+    return (this.server.address() as AddressInfo).port;
+  }
+
+  shed(count: number): void {
+    const candidates = [...this.clients.values()].flatMap(({ connection }) =>
+      connection?.retirable ? connection : [],
+    );
+    // Busy ones carry the load, and are the first to hear of it.
+    candidates.sort((a, b) => Number(b.busy) - Number(a.busy));
+    for (const connection of candidates.slice(0, Math.max(0, count))) connection.retire();
+  }
+
+  setKeepAlive(keep: boolean): void {
+    this.door.keepAlive = keep && !this.closed;
+    if (!keep) this.shed(Infinity);
+  }
+
+  close(): Promise<void> {
+    if (this.closed) return this.closed;
+    this.setKeepAlive(false);
+    this.sweepEvery(CLOSING_SILENCE_MS, ignore);
+    this.sweep(ignore);
+    this.server.close();
+    this.closed = new Promise<void>((resolve) => (this.onEmpty = resolve)).then(this.stopSweeping);
+    if (this.clients.size === 0) this.onEmpty();
+    return this.closed;
+  }
+
+  destroy(): void {
+    void this.close();
+    for (const socket of this.clients.keys()) socket.destroy();
+  }
+
+  private accept(socket: Socket): void {
+    const client: Client = { connection: undefined, idleAtBytes: undefined };
+    this.clients.set(socket, client);
+    socket.on('error', ignore).on('close', () => this.forget(socket));
+    sniff(socket, (protocol) => {
+      if (protocol === 'http1') client.connection = this.serveHttp1(socket);
+      else void this.serveHttp2(socket, client);
+    });
+  }
+
+  private forget(socket: Socket): void {
+    this.clients.delete(socket);
+    if (this.clients.size === 0) this.onEmpty();
+  }
+
+  private async serveHttp2(socket: Socket, client: Client): Promise<void> {
+    const { Http2Connection } = await import('./inbound/http2-connection.ts');
+    if (!socket.destroyed) client.connection = new Http2Connection(this.door, socket);
+  }
+
+  private sweepEvery(periodMs: number, onClose: () => void): void {
+    this.stopSweeping?.();
+    for (const client of this.clients.values()) client.idleAtBytes = undefined;
+    this.stopSweeping = every(this.door.clock, periodMs, () => this.sweep(onClose));
+  }
+
+  /** Closes the connections on which nothing has happened since the last sweep. */
+  private sweep(onClose: () => void): void {
+    for (const [socket, client] of this.clients) {
+      const bytes = client.connection?.busy ? undefined : socket.bytesRead;
+      if (bytes !== undefined && bytes === client.idleAtBytes) {
+        socket.destroy();
+        onClose();
+      }
+      client.idleAtBytes = bytes;
+    }
+  }
+}
+
+export function createFrontDoor(options: FrontDoorOptions): FrontDoor {
+  return new ListeningPort(options);
+}
