@@ -1,4 +1,5 @@
 import type { Counter } from '@tidegate/shared/metrics';
+import type { Doors } from '../admission/doors.ts';
 import { REFUSALS, type Refusal } from '../admission/refusals.ts';
 import type { Meter } from '../counting/meter.ts';
 import { SERVICE_TIME_BUCKETS_SECONDS, type Totals } from '../counting/totals.ts';
@@ -44,7 +45,11 @@ function family(name: string, help: string, values: Value[]): Family {
 }
 
 /** The metrics of both roles. `label` names what a meter's key is. */
-export function commonMetrics({ meters, link, status }: Reporter, label: 'port' | 'service'): Family[] {
+export function commonMetrics(
+  { meters, link, status }: Reporter,
+  { incidents }: Doors,
+  label: 'port' | 'service',
+): Family[] {
   const byMeter = (name: string, help: string, read: (meter: Meter) => number | Value[]): Family => {
     const values = [...meters].flatMap(([key, meter]) => {
       const found = read(meter);
@@ -74,6 +79,11 @@ export function commonMetrics({ meters, link, status }: Reporter, label: 'port' 
         .map((reason) => ({ value: totals.refusals[reason] ?? 0, labels: { reason } })),
     ),
     byMeter(SERVICE_TIME, 'Time that requests held a slot.', ({ totals }) => serviceTimes(totals)),
+    family(
+      'incidents_total',
+      'What forwarding dealt with by itself.',
+      [...incidents].map(([incident, value]) => ({ value, labels: { incident } })),
+    ),
     single('requests_open', 'Requests open here, also those passed on to another hop.', status.inFlight),
     single('ready', 'Whether the app is ready, or the activator has its routes.', status.ready),
     single('draining', 'Whether this process is draining.', status.draining),

@@ -1,0 +1,187 @@
+import type { Cancel } from '@tidegate/shared/clock';
+import type { Routes, ServiceKey } from '@tidegate/shared/protocol';
+import { Doors } from '../admission/doors.ts';
+import type { ActivatorOptions } from '../cli/options.ts';
+import type { FrontDoor } from '../forward/exchange.ts';
+import { AdminServer } from '../lifecycle/admin-server.ts';
+import { drainTraffic } from '../lifecycle/drain.ts';
+import { listenOn } from '../lifecycle/listen.ts';
+import { commonMetrics, type Family, single } from '../lifecycle/metrics.ts';
+import { Traffic } from '../lifecycle/traffic.ts';
+import { Reporter } from '../link/reporter.ts';
+import type { Hop } from '../peers/hop.ts';
+import { type Destination, HopGuard } from '../peers/hop-guard.ts';
+import type { BoundPorts, Proxy, Runtime } from '../runtime.ts';
+import { HoldingRoom } from './holding-room.ts';
+import { RouteTable } from './route-table.ts';
+import { ServicePorts } from './service-ports.ts';
+
+const PORT_RETRY_MS = 1000;
+
+/** Holds requests for Services at zero and for full pods: wires the parts, and starts and stops them in order. */
+export class Activator implements Proxy {
+  readonly #options: ActivatorOptions;
+  readonly #runtime: Runtime;
+  readonly #traffic: Traffic;
+  readonly #room: HoldingRoom;
+  readonly #reporter: Reporter;
+  readonly #table: RouteTable;
+  readonly #doors = new Doors();
+  readonly #ports: ServicePorts;
+  readonly #guard: HopGuard;
+  readonly #handOverDoor: FrontDoor;
+  readonly #admin: AdminServer;
+  #hasRoutes = false;
+  /** The latest routes on this connection. */
+  #routes: Routes | undefined;
+  #failed: Record<ServiceKey, string> = {};
+  #portWork = Promise.resolve();
+  #cancelPortRetry: Cancel | undefined;
+  #state: 'serving' | 'draining' | 'stopped' = 'serving';
+  #drained: Promise<void> | undefined;
+
+  constructor(options: ActivatorOptions, runtime: Runtime) {
+    this.#options = options;
+    this.#runtime = runtime;
+    this.#traffic = new Traffic(runtime.clock);
+    this.#room = new HoldingRoom(options.maxHeldTotal);
+    this.#reporter = new Reporter(
+      {
+        role: 'activator',
+        status: () => ({
+          ready: this.#unreadiness() === undefined,
+          draining: this.#state !== 'serving',
+          inFlight: this.#traffic.open,
+        }),
+        onConnected: () => {
+          this.#routes = undefined;
+          for (const service of this.#table.current) service.wakeIfHolding();
+        },
+        onMessage: (message) => message.type === 'routes' && this.#apply(message),
+      },
+      runtime,
+    );
+    this.#table = new RouteTable(
+      {
+        reporter: this.#reporter,
+        room: this.#room,
+        traffic: this.#traffic,
+        isOnlyEntrance: options.isOnlyEntrance,
+      },
+      runtime,
+    );
+    this.#ports = new ServicePorts(this.#doors, options.host);
+    this.#guard = new HopGuard((hop) => this.#find(hop), runtime);
+    this.#handOverDoor = this.#doors.forPeers({
+      onExchange: (exchange) => this.#guard.check(exchange),
+    });
+    this.#admin = new AdminServer({ unreadiness: () => this.#unreadiness(), metrics: () => this.#metrics() });
+  }
+
+  async start(): Promise<BoundPorts> {
+    const { internalHost, autoscaler, handOverPort, isOnlyEntrance } = this.#options;
+    const adminPort = await listenOn(this.#admin, '--admin-port', this.#options.adminPort, internalHost);
+    const peerPort = isOnlyEntrance
+      ? 0
+      : await listenOn(this.#handOverDoor, '--handover-port', handOverPort, internalHost);
+    this.#table.setHandOverPort(peerPort);
+    this.#reporter.start(autoscaler, peerPort);
+    return { ports: [], adminPort, peerPort };
+  }
+
+  drain(): Promise<void> {
+    return (this.#drained ??= this.#drain());
+  }
+
+  stop(): void {
+    this.#state = 'stopped';
+    this.#cancelPortRetry?.();
+    void this.#reporter.stop();
+    this.#table.close();
+    this.#ports.destroy();
+    this.#handOverDoor.destroy();
+    this.#admin.destroy();
+  }
+
+  async #drain(): Promise<void> {
+    const { drainQuietPeriodMs, drainTimeoutMs } = this.#options.settings;
+    this.#state = 'draining';
+    this.#reporter.sendStatus();
+    this.#table.setHandOverPort(0);
+    this.#ports.beginDrain();
+    await drainTraffic(
+      {
+        traffic: this.#traffic,
+        quietPeriodMs: drainQuietPeriodMs,
+        timeoutMs: drainTimeoutMs,
+        doors: () => this.#ports.doors,
+        peerDoor: this.#handOverDoor,
+        refuseWaiting: () =>
+          this.#table.services.forEach((service) => service.refuseWaiting('shutting-down')),
+      },
+      this.#runtime,
+    );
+    await this.#reporter.stop();
+    this.stop();
+  }
+
+  /** Endpoints take effect at once. Ports take a moment, and the confirmation waits for them. */
+  #apply(routes: Routes): void {
+    if (this.#state === 'stopped') return;
+    this.#table.apply(routes);
+    this.#guard.review();
+    this.#routes = routes;
+    this.#portWork = this.#portWork.then(() => this.#matchPorts(routes));
+    if (routes.complete && !this.#hasRoutes) void this.#portWork.then(() => this.#becomeReady());
+  }
+
+  async #matchPorts(routes: Routes): Promise<void> {
+    // Later routes are in line, and their confirmation covers these.
+    if (this.#state === 'stopped' || (routes !== this.#routes && !routes.complete)) return;
+    this.#cancelPortRetry?.();
+    const failed = await this.#ports.match(this.#table.current);
+    for (const [service, cause] of Object.entries(failed)) {
+      if (this.#failed[service] !== cause) this.#runtime.log.error({ service, cause }, 'cannot open a port');
+    }
+    this.#failed = failed;
+    if (this.#routes) this.#reporter.send({ type: 'routes-applied', revision: routes.revision, failed });
+    if (Object.keys(failed).length === 0) return;
+    this.#cancelPortRetry = this.#runtime.clock.after(PORT_RETRY_MS, () => {
+      this.#portWork = this.#portWork.then(() => this.#matchPorts(routes));
+    });
+  }
+
+  #becomeReady(): void {
+    this.#hasRoutes = true;
+    this.#reporter.sendStatus();
+    this.#runtime.log.info({ services: this.#table.services.size }, 'ready');
+  }
+
+  #find({ service: key, port }: Hop): Destination | undefined {
+    const service = this.#table.services.get(key);
+    if (!service) return undefined;
+    return {
+      credential: service.route.credential,
+      accept: (exchange) => service.accept(exchange, port, false),
+    };
+  }
+
+  #unreadiness(): string | undefined {
+    if (this.#state !== 'serving') return 'draining';
+    return this.#hasRoutes ? undefined : 'waiting for routes from the autoscaler';
+  }
+
+  #metrics(): Family[] {
+    return [
+      ...commonMetrics(this.#reporter, this.#doors, 'service'),
+      this.#guard.metric(),
+      single('holding_room_used', 'Places taken by held requests, over all Services.', this.#room.used),
+      single('holding_room_size', 'Places for held requests, over all Services.', this.#room.size),
+      single(
+        'failed_routes',
+        'Services with a port that could not be opened.',
+        Object.keys(this.#failed).length,
+      ),
+    ];
+  }
+}

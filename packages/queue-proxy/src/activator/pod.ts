@@ -1,0 +1,151 @@
+import { backoffMs } from '@tidegate/shared/backoff';
+import type { Cancel } from '@tidegate/shared/clock';
+import type { Endpoint, Route } from '@tidegate/shared/protocol';
+import type { Exchange, Upstream } from '../forward/exchange.ts';
+import { createUpstream } from '../forward/upstream.ts';
+import { formatHop, HOP_HEADER, PEER_CONNECT_TIMEOUT_MS } from '../peers/hop.ts';
+import type { Runtime } from '../runtime.ts';
+import { SlotChannel } from './slot-channel.ts';
+
+const REST = { firstMs: 50, maxMs: 2000 };
+
+/** What a pod needs to know of its Service. */
+export interface PodContext {
+  readonly route: Route;
+  /** Whether others take slots too, so that each must be asked for. */
+  readonly asksForSlots: boolean;
+  readonly handOverPort: number;
+  /** The pod may be able to take a request. `wasFull` if it was asked and could not. */
+  onNews(wasFull: boolean): void;
+  onChannelClosed(pod: Pod): void;
+}
+
+/** One endpoint of a Service, as an activator sees it. */
+export class Pod {
+  endpoint: Endpoint;
+  /** Requests that this activator has open to it. */
+  inFlight = 0;
+  /** False once the route no longer names it. */
+  isListed = true;
+  channel: SlotChannel | undefined;
+  readonly #context: PodContext;
+  readonly #runtime: Runtime;
+  readonly #upstreams = new Map<number, Upstream>();
+  #failures = 0;
+  #cancelRest: Cancel | undefined;
+
+  constructor(endpoint: Endpoint, context: PodContext, runtime: Runtime) {
+    this.endpoint = endpoint;
+    this.#context = context;
+    this.#runtime = runtime;
+  }
+
+  get hasSidecar(): boolean {
+    return this.endpoint.relayPort !== undefined;
+  }
+
+  get hasFreeSlot(): boolean {
+    if (this.#needsGrants) return (this.channel?.grants.length ?? 0) > 0;
+    const limit = this.#context.route.containerConcurrency;
+    return limit === 0 || this.inFlight < limit;
+  }
+
+  get canClaim(): boolean {
+    return this.#needsGrants && (this.channel?.canClaim ?? false);
+  }
+
+  get #needsGrants(): boolean {
+    return this.hasSidecar && this.#context.asksForSlots;
+  }
+
+  has(portName: string): boolean {
+    return this.endpoint.appPorts[portName] !== undefined;
+  }
+
+  /** False for a while after it could not be reached. */
+  canServe(portName: string): boolean {
+    return !this.#cancelRest && this.has(portName);
+  }
+
+  list(endpoint: Endpoint): void {
+    this.endpoint = endpoint;
+    this.isListed = true;
+    if (this.#needsGrants) (this.channel ??= this.#createChannel()).open();
+    else this.channel?.close();
+  }
+
+  /** An open channel stays, so that a pod that is draining or unready can still hand requests over. */
+  unlist(): void {
+    this.isListed = false;
+    if (!this.channel?.isOpen) this.channel?.close();
+    for (const upstream of this.#upstreams.values()) upstream.close();
+    this.#upstreams.clear();
+  }
+
+  close(): void {
+    this.unlist();
+    this.channel?.close();
+    this.#cancelRest?.();
+  }
+
+  /** `slot` is a grant, or 0. `takeBack` is called if nothing could be sent. */
+  send(exchange: Exchange, portName: string, slot: number, takeBack: () => void): void {
+    const { service, credential, requestTimeoutMs } = this.#context.route;
+    const { appPorts, relayPort } = this.endpoint;
+    const appPort = appPorts[portName]!;
+    const onUndelivered = (error: Error): void => {
+      this.#rest(error);
+      takeBack();
+    };
+    if (relayPort === undefined) {
+      exchange.forward(this.#upstream(appPort), { timeoutMs: requestTimeoutMs, onUndelivered });
+    } else {
+      const hopHeaders = [HOP_HEADER, formatHop({ service, port: String(appPort), slot, credential })];
+      exchange.forward(this.#upstream(relayPort), { hopHeaders, onUndelivered });
+    }
+  }
+
+  answered(): void {
+    this.#failures = 0;
+  }
+
+  #upstream(port: number): Upstream {
+    let upstream = this.#upstreams.get(port);
+    if (!upstream) {
+      upstream = createUpstream(
+        { host: this.endpoint.host, port },
+        { connectTimeoutMs: PEER_CONNECT_TIMEOUT_MS },
+      );
+      this.#upstreams.set(port, upstream);
+    }
+    return upstream;
+  }
+
+  #rest(error: Error): void {
+    if (this.#cancelRest || !this.isListed) return;
+    const { clock, log } = this.#runtime;
+    if (this.#failures === 0) {
+      const { service } = this.#context.route;
+      log.warn({ service, pod: this.endpoint.pod, cause: error.message }, 'cannot reach a pod');
+    }
+    this.#cancelRest = clock.after(backoffMs(REST, this.#failures++), () => {
+      this.#cancelRest = undefined;
+      this.#context.onNews(false);
+    });
+  }
+
+  #createChannel(): SlotChannel {
+    const context = this.#context;
+    return new SlotChannel(
+      {
+        address: { host: this.endpoint.host, port: this.endpoint.relayPort! },
+        proof: () => formatHop({ ...context.route, port: '', slot: 0 }),
+        handOverPort: () => context.handOverPort,
+        isWanted: () => this.isListed && this.#needsGrants,
+        onNews: (wasFull) => context.onNews(wasFull),
+        onClosed: () => context.onChannelClosed(this),
+      },
+      this.#runtime,
+    );
+  }
+}

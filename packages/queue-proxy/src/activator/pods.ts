@@ -1,0 +1,107 @@
+import type { Endpoint, Route } from '@tidegate/shared/protocol';
+import type { Runtime } from '../runtime.ts';
+import { Pod, type PodContext } from './pod.ts';
+
+export interface PodsOptions {
+  route: Route;
+  /** Nothing but this activator sends the pods requests, so its own count of their slots is true. */
+  isOnlyEntrance: boolean;
+  handOverPort: number;
+  onNews(wasFull: boolean): void;
+}
+
+/** A Service's pods, and the choice between them. */
+export class Pods implements PodContext {
+  route: Route;
+  handOverPort: number;
+  listed: Pod[] = [];
+  readonly onNews: (wasFull: boolean) => void;
+  readonly #isOnlyEntrance: boolean;
+  readonly #runtime: Runtime;
+  /** The listed pods, and others whose slot channel is still open. */
+  readonly #known = new Map<string, Pod>();
+  /** Where the search starts, so that equally loaded pods take turns. */
+  #cursor = 0;
+
+  constructor(options: PodsOptions, runtime: Runtime) {
+    this.route = options.route;
+    this.handOverPort = options.handOverPort;
+    this.onNews = (wasFull) => options.onNews(wasFull);
+    this.#isOnlyEntrance = options.isOnlyEntrance;
+    this.#runtime = runtime;
+  }
+
+  get asksForSlots(): boolean {
+    return this.route.containerConcurrency > 0 && !this.#isOnlyEntrance;
+  }
+
+  update(route: Route): void {
+    this.route = route;
+    this.listed = route.endpoints.map((endpoint) => {
+      const pod = this.#known.get(identify(endpoint)) ?? new Pod(endpoint, this, this.#runtime);
+      this.#known.set(identify(endpoint), pod);
+      pod.list(endpoint);
+      return pod;
+    });
+    const listed = new Set(this.listed);
+    for (const [identity, pod] of this.#known) {
+      if (listed.has(pod)) continue;
+      pod.unlist();
+      if (!pod.channel?.isOpen) this.#known.delete(identity);
+    }
+  }
+
+  setHandOverPort(port: number): void {
+    if (port === this.handOverPort) return;
+    this.handOverPort = port;
+    for (const pod of this.#known.values()) pod.channel?.announce();
+  }
+
+  close(): void {
+    for (const pod of this.#known.values()) pod.close();
+    this.#known.clear();
+    this.listed = [];
+  }
+
+  onChannelClosed(pod: Pod): void {
+    const identity = identify(pod.endpoint);
+    if (!pod.isListed && this.#known.get(identity) === pod) this.#known.delete(identity);
+    this.onNews(false);
+  }
+
+  leastLoaded(portName: string, needsSlot: boolean): Pod | undefined {
+    const pods = this.listed;
+    const start = this.#cursor;
+    let best: Pod | undefined;
+    for (let step = 0; step < pods.length && best?.inFlight !== 0; step++) {
+      const index = (start + step) % pods.length;
+      const pod = pods[index]!;
+      if (best && pod.inFlight >= best.inFlight) continue;
+      if (!pod.canServe(portName) || (needsSlot && !pod.hasFreeSlot)) continue;
+      best = pod;
+      this.#cursor = index + 1;
+    }
+    return best;
+  }
+
+  /** Spreads claims over the pods not known to be full, until `count` slots are expected. */
+  claim(portName: string, count: number): void {
+    if (!this.asksForSlots) return;
+    let missing = this.listed.reduce((rest, pod) => rest - (pod.channel?.expected ?? 0), count);
+    if (missing <= 0) return;
+    const start = this.#cursor % this.listed.length;
+    const candidates = [...this.listed.slice(start), ...this.listed.slice(0, start)]
+      .filter((pod) => pod.canClaim && pod.canServe(portName))
+      .sort((one, other) => one.inFlight - other.inFlight);
+    const share = Math.ceil(missing / candidates.length);
+    for (const pod of candidates) {
+      if (missing <= 0) break;
+      pod.channel!.claim(Math.min(share, missing));
+      missing -= share;
+    }
+  }
+}
+
+function identify({ pod, host, relayPort }: Endpoint): string {
+  return `${pod} ${host} ${relayPort}`;
+}

@@ -1,0 +1,197 @@
+import type { Route } from '@tidegate/shared/protocol';
+import { isHealthCheck } from '../admission/health-checks.ts';
+import { type Refusal, refuse } from '../admission/refusals.ts';
+import { Ticket } from '../admission/ticket.ts';
+import { WaitQueue } from '../admission/wait-queue.ts';
+import type { Meter } from '../counting/meter.ts';
+import type { Exchange, Outcome } from '../forward/exchange.ts';
+import type { Traffic } from '../lifecycle/traffic.ts';
+import type { Runtime } from '../runtime.ts';
+import type { HoldingRoom } from './holding-room.ts';
+import type { Pod } from './pod.ts';
+import { Pods } from './pods.ts';
+
+/** Callers that come and go at zero must not turn into a stream of messages. */
+const MIN_WAKE_GAP_MS = 1000;
+
+export interface ServiceOptions {
+  route: Route;
+  meter: Meter;
+  room: HoldingRoom;
+  traffic: Traffic;
+  isOnlyEntrance: boolean;
+  handOverPort: number;
+  sendWake(): void;
+}
+
+class HeldTicket extends Ticket {
+  portName = '';
+  pod: Pod | undefined;
+  slot = 0;
+}
+
+/** One Service's queue in an activator: it holds requests, wakes the Service, and sends each to a pod with room. */
+export class Service {
+  readonly pods: Pods;
+  /** Requests held or passed on. */
+  open = 0;
+  readonly #options: ServiceOptions;
+  readonly #runtime: Runtime;
+  readonly #queue: WaitQueue<HeldTicket>;
+  #roomUsed = 0;
+  #podsSinceMs = -Infinity;
+  #wokenAtMs = -Infinity;
+  /** Pods found full since the queue was last empty. Each widens the search by one, so it doubles each round. */
+  #misses = 0;
+  #isDispatching = false;
+
+  constructor(options: ServiceOptions, runtime: Runtime) {
+    this.#options = options;
+    this.#runtime = runtime;
+    const onNews = (wasFull: boolean): void => {
+      if (wasFull) this.#misses++;
+      this.#dispatch();
+    };
+    this.pods = new Pods({ ...options, onNews }, runtime);
+    this.#queue = new WaitQueue(runtime.clock, {
+      // Time spent waiting for a first pod is not held against the wait for a slot.
+      deadlineMs: (arrivedAtMs) =>
+        this.#isAtZero
+          ? arrivedAtMs + this.route.wakeTimeoutMs
+          : Math.max(arrivedAtMs, this.#podsSinceMs) + this.route.queueTimeoutMs,
+      onExpired: (ticket) => {
+        this.#countRoom();
+        ticket.refuse(this.#isAtZero ? 'wake-timeout' : 'queue-timeout');
+      },
+    });
+  }
+
+  get route(): Route {
+    return this.pods.route;
+  }
+
+  get #isAtZero(): boolean {
+    return this.pods.listed.length === 0;
+  }
+
+  update(route: Route): void {
+    const wasAtZero = this.#isAtZero;
+    this.pods.update(route);
+    if (wasAtZero && !this.#isAtZero) {
+      this.#podsSinceMs = this.#runtime.clock.monotonic();
+      this.#wokenAtMs = -Infinity;
+    }
+    if (!wasAtZero) this.wakeIfHolding();
+    this.#queue.reschedule();
+    this.#dispatch();
+  }
+
+  accept(exchange: Exchange, portName: string, isFirstHop: boolean): void {
+    if (isHealthCheck(exchange, this.route.healthCheckPaths)) {
+      exchange.onEnd = () => {};
+      this.#checkHealth(exchange, portName);
+      return;
+    }
+    const ticket = new HeldTicket(exchange, this.#options.meter, isFirstHop);
+    ticket.portName = portName;
+    this.open++;
+    this.#options.traffic.begin(ticket.arrivedAtMs);
+    exchange.onEnd = (outcome, status) => this.#end(ticket, outcome, status);
+
+    const pod = this.#queue.first ? undefined : this.pods.leastLoaded(portName, true);
+    if (pod) return this.#send(ticket, pod);
+    const refusal = this.#refusal();
+    if (refusal) ticket.refuse(refusal);
+    else this.#hold(ticket);
+  }
+
+  wakeIfHolding(): void {
+    if (!this.#isAtZero || !this.#queue.first) return;
+    this.#wokenAtMs = this.#runtime.clock.monotonic();
+    this.#options.sendWake();
+  }
+
+  refuseWaiting(reason: Refusal): void {
+    while (this.#queue.first) this.#queue.shift()!.refuse(reason);
+    this.#countRoom();
+  }
+
+  #refusal(): Refusal | undefined {
+    const { maxHeldRequests, containerConcurrency, queueDepth } = this.route;
+    if (this.#queue.size >= maxHeldRequests) return 'queue-full';
+    // This queue stands in for the pods' own, so it is as deep as those together.
+    const podsCanTake = this.pods.listed.length * (containerConcurrency + queueDepth);
+    if (containerConcurrency > 0 && !this.#isAtZero && this.open > podsCanTake) return 'queue-full';
+    return this.#options.room.admits(this.#roomUsed) ? undefined : 'activator-full';
+  }
+
+  #hold(ticket: HeldTicket): void {
+    this.#queue.add(ticket);
+    if (this.#queue.size === 1 && this.#runtime.clock.monotonic() - this.#wokenAtMs >= MIN_WAKE_GAP_MS) {
+      this.wakeIfHolding();
+    }
+    this.#dispatch();
+  }
+
+  #dispatch(): void {
+    // A request can end while it is being sent, which would make this recurse once for each that waits.
+    if (this.#isDispatching) return;
+    this.#isDispatching = true;
+    for (let ticket = this.#queue.first; ticket && !this.#isAtZero; ticket = this.#queue.first) {
+      const { portName } = ticket;
+      const pod = this.pods.leastLoaded(portName, true);
+      if (!pod && this.pods.listed.some((listed) => listed.has(portName))) {
+        this.pods.claim(portName, this.#queue.size + this.#misses);
+        break;
+      }
+      this.#queue.remove(ticket);
+      if (pod) this.#send(ticket, pod);
+      else ticket.refuse('no-route');
+    }
+    if (!this.#queue.first) this.#misses = 0;
+    this.#isDispatching = false;
+    this.#countRoom();
+  }
+
+  #send(ticket: HeldTicket, pod: Pod): void {
+    ticket.pod = pod;
+    ticket.slot = pod.channel?.grants.pop() ?? 0;
+    pod.inFlight++;
+    if (!pod.hasSidecar) ticket.moveTo('running');
+    pod.send(ticket.exchange, ticket.portName, ticket.slot, () => {
+      this.#leavePod(ticket, false);
+      this.#hold(ticket);
+    });
+  }
+
+  #leavePod(ticket: HeldTicket, wasAnswered: boolean): void {
+    const { pod, slot } = ticket;
+    if (!pod) return;
+    ticket.pod = undefined;
+    pod.inFlight--;
+    if (wasAnswered) pod.answered();
+    // The request may never have reached the sidecar, which would then keep the slot for it.
+    else if (slot) pod.channel?.release([slot]);
+  }
+
+  #end(ticket: HeldTicket, outcome: Outcome, status: number): void {
+    if (ticket.phase === 'waiting') this.#queue.remove(ticket);
+    this.#leavePod(ticket, outcome === 'answered');
+    ticket.end(outcome, status);
+    this.open--;
+    this.#options.traffic.end();
+    this.#dispatch();
+  }
+
+  #countRoom(): void {
+    this.#options.room.used += this.#queue.size - this.#roomUsed;
+    this.#roomUsed = this.#queue.size;
+  }
+
+  #checkHealth(exchange: Exchange, portName: string): void {
+    if (this.#isAtZero) return exchange.respond(200, 'Scaled to zero, and ready to wake.\n');
+    const pod = this.pods.leastLoaded(portName, false);
+    if (pod) pod.send(exchange, portName, 0, () => this.#checkHealth(exchange, portName));
+    else refuse(exchange, 'no-route');
+  }
+}

@@ -1,0 +1,142 @@
+import { isIPv6 } from 'node:net';
+import { backoffMs } from '@tidegate/shared/backoff';
+import type { Cancel } from '@tidegate/shared/clock';
+import type { Address } from '@tidegate/shared/protocol';
+import { WebSocket } from 'ws';
+import { onJson } from '../link/json-frames.ts';
+import { PEER_CONNECT_TIMEOUT_MS } from '../peers/hop.ts';
+import {
+  type BorrowerMessage,
+  CHANNEL_HEADER,
+  CHANNEL_KEEP_ALIVE_MS,
+  type LenderMessage,
+  MAX_GRANTS,
+  MAX_SLOT_MESSAGE_BYTES,
+} from '../peers/slot-messages.ts';
+import type { Runtime } from '../runtime.ts';
+
+const RETRY = { firstMs: 10, maxMs: 1000 };
+/** After this long without an answer, other pods are asked too. */
+const CLAIM_PATIENCE_MS = 30;
+
+export interface SlotChannelOptions {
+  address: Address;
+  proof(): string;
+  handOverPort(): number;
+  /** Whether to connect again after the channel has closed. */
+  isWanted(): boolean;
+  /** There may be grants to use, or a claim to make. Grants that are left when this returns are released. */
+  onNews(wasFull: boolean): void;
+  onClosed(): void;
+}
+
+/** The activator's end of the slot channel to one sidecar. */
+export class SlotChannel {
+  /** Slots that are ours to use during `onNews`. */
+  readonly grants: number[] = [];
+  /** Slots that we asked for and still expect. */
+  expected = 0;
+  readonly #options: SlotChannelOptions;
+  readonly #runtime: Runtime;
+  #state: 'closed' | 'idle' | 'claiming' | 'in-line' = 'closed';
+  #socket: WebSocket | undefined;
+  #attempt = 0;
+  #cancelTimer: Cancel | undefined;
+
+  constructor(options: SlotChannelOptions, runtime: Runtime) {
+    this.#options = options;
+    this.#runtime = runtime;
+  }
+
+  get isOpen(): boolean {
+    return this.#state !== 'closed';
+  }
+
+  get canClaim(): boolean {
+    return this.#state === 'idle';
+  }
+
+  /** Safe to repeat. */
+  open(): void {
+    if (this.#socket) return;
+    this.#cancelTimer?.();
+    const { host, port } = this.#options.address;
+    const socket = new WebSocket(`ws://${isIPv6(host) ? `[${host}]` : host}:${port}/`, {
+      headers: { [CHANNEL_HEADER]: this.#options.proof() },
+      handshakeTimeout: 2 * PEER_CONNECT_TIMEOUT_MS,
+      maxPayload: MAX_SLOT_MESSAGE_BYTES,
+      perMessageDeflate: false,
+    });
+    this.#socket = socket;
+    socket.on('upgrade', (response) => response.socket.setKeepAlive(true, CHANNEL_KEEP_ALIVE_MS));
+    socket.on('open', () => {
+      this.#state = 'idle';
+      this.#attempt = 0;
+      this.announce();
+      this.#options.onNews(false);
+    });
+    onJson<LenderMessage>(socket, this.#runtime.log, (message) => this.#receive(message));
+    socket.on('error', (error) => {
+      // The first attempts may only have outrun the sidecar's settings.
+      const level = this.#attempt === 8 ? 'warn' : 'debug';
+      this.#runtime.log[level]({ host, port, cause: error.message }, 'cannot ask a sidecar for slots');
+    });
+    socket.on('close', () => this.#closed());
+  }
+
+  close(): void {
+    this.#cancelTimer?.();
+    this.#socket?.terminate();
+  }
+
+  announce(): void {
+    this.#send({ type: 'hand-over-port', port: this.#options.handOverPort() });
+  }
+
+  claim(count: number): void {
+    this.#state = 'claiming';
+    this.expected = Math.min(count, MAX_GRANTS);
+    this.#send({ type: 'claim', count: this.expected });
+    this.#cancelTimer = this.#runtime.clock.after(CLAIM_PATIENCE_MS, () => {
+      this.expected = 0;
+      this.#options.onNews(true);
+    });
+  }
+
+  release(slots: number[]): void {
+    this.#send({ type: 'release', slots });
+  }
+
+  #receive(message: LenderMessage): void {
+    if (message.type === 'answer') {
+      this.#cancelTimer?.();
+      this.#state = message.inLine ? 'in-line' : 'idle';
+      this.expected = 0;
+      this.grants.push(...message.slots);
+    } else if (message.type === 'turn') {
+      this.grants.push(message.slot);
+    }
+    this.#options.onNews(message.type === 'answer' && message.inLine);
+    if (this.grants.length === 0) return;
+    if (this.#state === 'in-line') {
+      this.#state = 'idle';
+      this.#send({ type: 'leave-line' });
+    }
+    this.release(this.grants.splice(0));
+  }
+
+  #closed(): void {
+    this.#cancelTimer?.();
+    this.#socket = undefined;
+    this.#state = 'closed';
+    this.expected = 0;
+    if (this.#options.isWanted()) {
+      this.#cancelTimer = this.#runtime.clock.after(backoffMs(RETRY, this.#attempt++), () => this.open());
+    }
+    this.#options.onClosed();
+  }
+
+  #send(message: BorrowerMessage): void {
+    if (this.isOpen) this.#socket?.send(JSON.stringify(message));
+  }
+}

@@ -1,0 +1,30 @@
+import {
+  type Exchange,
+  type FrontDoor,
+  type FrontDoorOptions,
+  type Incident,
+  INCIDENTS,
+} from '../forward/exchange.ts';
+import { createFrontDoor } from '../forward/front-door.ts';
+import { HOP_HEADER } from '../peers/hop.ts';
+
+/** Makes a process's listening ports, and counts what forwarding deals with by itself on any of them. */
+export class Doors {
+  readonly incidents = new Map<Incident, number>(INCIDENTS.map((incident) => [incident, 0]));
+
+  forCallers(accept: (exchange: Exchange) => void): FrontDoor {
+    const onExchange = (exchange: Exchange): void => {
+      exchange.takeHeader(HOP_HEADER);
+      accept(exchange);
+    };
+    return createFrontDoor({ onExchange, onIncident: this.#count });
+  }
+
+  forPeers(options: FrontDoorOptions): FrontDoor {
+    return createFrontDoor({ ...options, internal: true, onIncident: this.#count });
+  }
+
+  readonly #count = (incident: Incident): void => {
+    this.incidents.set(incident, this.incidents.get(incident)! + 1);
+  };
+}

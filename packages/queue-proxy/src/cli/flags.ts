@@ -1,0 +1,119 @@
+import { parseArgs } from 'node:util';
+import { messageOf, UsageError } from '@tidegate/shared/errors';
+import type { Role } from '@tidegate/shared/protocol';
+import { CATALOGUE } from '@tidegate/shared/settings';
+import { closest, distance } from 'fastest-levenshtein';
+
+export interface Flag {
+  /** What stands for its value in the help. A switch has none. */
+  value?: string;
+  help: string;
+  /** Absent if both roles take it. */
+  role?: Role;
+  isSetting?: boolean;
+}
+
+export const DEFAULT_MAX_HELD_TOTAL = 16_000;
+
+function setting(name: string, value: string, role?: Role): [string, Flag] {
+  const { help, type, fallback } = CATALOGUE.get(name)!;
+  return [
+    name,
+    { value, help: `${help} Default: ${type.format(fallback!) || 'none'}.`, role, isSetting: true },
+  ];
+}
+
+export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
+  ['role', { value: 'ROLE', help: 'sidecar (the default) or activator.' }],
+  ['host', { value: 'HOST', help: 'The address to listen on. Default: every interface.' }],
+  [
+    'internal-host',
+    { value: 'HOST', help: 'The same for the admin, relay and hand-over ports. Default: --host.' },
+  ],
+  ['admin-port', { value: 'PORT', help: 'For /healthz, /readyz and /metrics. Default: any free port.' }],
+  ['autoscaler', { value: 'URL', help: 'Where to report, as ws://HOST:PORT. A sidecar also works without.' }],
+  ['token-file', { value: 'FILE', help: 'Holds the token for the autoscaler. Default: $TIDEGATE_TOKEN.' }],
+  ['log-level', { value: 'LEVEL', help: 'debug, info (the default), warn, error or silent.' }],
+  setting('drain-quiet-period', 'DURATION'),
+  setting('drain-timeout', 'DURATION'),
+  ['help', { help: 'Show this text.' }],
+  ['port', { value: 'PORT', role: 'sidecar', help: 'Where callers connect. Repeat it for more ports.' }],
+  ['upstream-port', { value: 'PORT', role: 'sidecar', help: "The app's port, one for each --port." }],
+  ['upstream-host', { value: 'HOST', role: 'sidecar', help: "The app's address. Default: 127.0.0.1." }],
+  [
+    'relay-port',
+    { value: 'PORT', role: 'sidecar', help: 'Where activators connect. Default: any free port.' },
+  ],
+  [
+    'readiness-probe',
+    {
+      value: 'JSON',
+      role: 'sidecar',
+      help: 'A Kubernetes probe with httpGet, tcpSocket or grpc. May repeat. Default: each upstream port listens.',
+    },
+  ],
+  [
+    'pre-stop',
+    {
+      value: 'JSON',
+      role: 'sidecar',
+      help: 'A sleep or httpGet hook to carry out when draining. May repeat.',
+    },
+  ],
+  setting('container-concurrency', 'N', 'sidecar'),
+  setting('queue-depth', 'N', 'sidecar'),
+  setting('queue-timeout', 'DURATION', 'sidecar'),
+  setting('request-timeout', 'DURATION', 'sidecar'),
+  setting('health-check-paths', 'PATHS', 'sidecar'),
+  [
+    'handover-port',
+    { value: 'PORT', role: 'activator', help: 'Where full sidecars connect. Default: any free port.' },
+  ],
+  [
+    'max-held-total',
+    {
+      value: 'N',
+      role: 'activator',
+      help: `The most requests held for all Services together. Default: ${DEFAULT_MAX_HELD_TOTAL}.`,
+    },
+  ],
+  [
+    'only-entrance',
+    {
+      role: 'activator',
+      help: 'Nothing else sends the pods requests, so their slots need not be asked for.',
+    },
+  ],
+]);
+
+/** Each flag that was given, with its values in order. A switch has empty ones. */
+export type Given = ReadonlyMap<string, string[]>;
+
+export function readFlags(args: string[]): Given {
+  const options = Object.fromEntries(
+    [...FLAGS].map(([name, { value }]) => [
+      name,
+      { type: value ? 'string' : 'boolean', multiple: true } as const,
+    ]),
+  );
+  const config = { args: args.map((arg) => (arg === '-h' ? '--help' : arg)), options };
+  for (const token of parseArgs({ ...config, strict: false, tokens: true }).tokens) {
+    if (token.kind === 'option' && !FLAGS.has(token.name)) throw unknownFlag(token.rawName, token.name);
+  }
+  try {
+    const given = Object.entries(parseArgs(config).values);
+    return new Map(
+      given.map(([name, values = []]) => [name, values.map((one) => (one === true ? '' : `${one}`))]),
+    );
+  } catch (error) {
+    throw new UsageError(messageOf(error), { cause: error });
+  }
+}
+
+function unknownFlag(typed: string, name: string): UsageError {
+  if (CATALOGUE.has(name)) return new UsageError(`${typed} is a setting of the autoscaler, not of the proxy`);
+  const nearest = closest(name, [...FLAGS.keys()]);
+  const hint =
+    distance(name, nearest) <= Math.max(2, nearest.length / 3) ? `did you mean --${nearest}?` : 'see --help';
+  return new UsageError(`${typed} is not a flag; ${hint}`);
+}

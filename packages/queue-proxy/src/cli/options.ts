@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { UsageError } from '@tidegate/shared/errors';
+import { LOG_LEVELS, type LogLevel } from '@tidegate/shared/log';
+import { requireSettings, type Settings } from '@tidegate/shared/settings';
+import { choice, integer, type ValueType } from '@tidegate/shared/settings/value-types';
+import type { LinkTarget } from '../link/link.ts';
+import type { Hook } from '../sidecar/pre-stop.ts';
+import type { Probe } from '../sidecar/readiness/probe.ts';
+import { DEFAULT_MAX_HELD_TOTAL, FLAGS, type Given } from './flags.ts';
+import { parseHook, parseProbe } from './kubernetes-json.ts';
+
+interface CommonOptions {
+  /** Undefined is every interface. */
+  host: string | undefined;
+  internalHost: string | undefined;
+  adminPort: number;
+  autoscaler: LinkTarget | undefined;
+  logLevel: LogLevel;
+  settings: Settings;
+}
+
+export interface SidecarOptions extends CommonOptions {
+  role: 'sidecar';
+  ports: { port: number; upstreamPort: number }[];
+  upstreamHost: string;
+  relayPort: number;
+  probes: Probe[];
+  hooks: Hook[];
+}
+
+export interface ActivatorOptions extends CommonOptions {
+  role: 'activator';
+  handOverPort: number;
+  maxHeldTotal: number;
+  isOnlyEntrance: boolean;
+}
+
+const LISTEN_PORT = integer(0, 65_535);
+const WEBSOCKET_URL: ValueType<string> = {
+  allowed: 'a URL such as ws://127.0.0.1:8081',
+  parse: (text) => (/^(ws|http)s?:\/\//.test(text) && URL.canParse(text) ? text : undefined),
+  format: String,
+};
+
+export function readOptions(given: Given, env: NodeJS.ProcessEnv): SidecarOptions | ActivatorOptions {
+  const role = read(given, 'role', choice(['sidecar', 'activator'])).at(-1) ?? 'sidecar';
+  const values: Record<string, string> = {};
+  for (const [name, texts] of given) {
+    const flag = FLAGS.get(name)!;
+    if (flag.role && flag.role !== role) throw new UsageError(`--${name} is only for --role ${flag.role}`);
+    if (flag.isSetting) values[name] = texts.at(-1)!;
+  }
+  const host = given.get('host')?.at(-1);
+  const common: CommonOptions = {
+    host,
+    internalHost: given.get('internal-host')?.at(-1) ?? host,
+    adminPort: read(given, 'admin-port', LISTEN_PORT).at(-1) ?? 0,
+    autoscaler: readAutoscaler(given, env),
+    logLevel: read(given, 'log-level', choice(LOG_LEVELS)).at(-1) ?? 'info',
+    settings: requireSettings([{ origin: 'flag', values, spell: (name) => `--${name}` }]).settings,
+  };
+  return role === 'sidecar' ? readSidecar(given, common) : readActivator(given, common);
+}
+
+function readSidecar(given: Given, common: CommonOptions): SidecarOptions {
+  const ports = read(given, 'port', LISTEN_PORT);
+  const upstreamPorts = read(given, 'upstream-port', integer(1, 65_535));
+  if (ports.length === 0 || ports.length !== upstreamPorts.length) {
+    throw new UsageError('Give --port and --upstream-port in pairs, as in --port 8080 --upstream-port 3000');
+  }
+  const givenHost = given.get('upstream-host')?.at(-1);
+  const loop = ports.find((port) => upstreamPorts.includes(port));
+  if (loop && !givenHost)
+    throw new UsageError(`--port ${loop} is also an --upstream-port, so requests would loop`);
+  const upstreamHost = givenHost ?? '127.0.0.1';
+  return {
+    ...common,
+    role: 'sidecar',
+    ports: ports.map((port, index) => ({ port, upstreamPort: upstreamPorts[index]! })),
+    upstreamHost,
+    relayPort: read(given, 'relay-port', LISTEN_PORT).at(-1) ?? 0,
+    probes: (given.get('readiness-probe') ?? []).map((text) => parseProbe(text, upstreamHost)),
+    hooks: (given.get('pre-stop') ?? []).map((text) => parseHook(text, upstreamHost)),
+  };
+}
+
+function readActivator(given: Given, common: CommonOptions): ActivatorOptions {
+  if (!common.autoscaler) throw new UsageError('An activator needs --autoscaler, which gives it its routes');
+  return {
+    ...common,
+    role: 'activator',
+    handOverPort: read(given, 'handover-port', LISTEN_PORT).at(-1) ?? 0,
+    maxHeldTotal: read(given, 'max-held-total', integer(1, 1_000_000)).at(-1) ?? DEFAULT_MAX_HELD_TOTAL,
+    isOnlyEntrance: given.has('only-entrance'),
+  };
+}
+
+function readAutoscaler(given: Given, env: NodeJS.ProcessEnv): LinkTarget | undefined {
+  const url = read(given, 'autoscaler', WEBSOCKET_URL).at(-1);
+  if (!url) return undefined;
+  // A file that cannot be read is logged and tried again, like any other fault of the link: requests come first.
+  const file = given.get('token-file')?.at(-1);
+  if (file) return { url, readToken: () => readFileSync(file, 'utf8').trim() };
+  const token = env['TIDEGATE_TOKEN'];
+  if (!token) throw new UsageError('--autoscaler needs a token: give --token-file or set TIDEGATE_TOKEN');
+  return { url, readToken: () => token };
+}
+
+function read<Value>(given: Given, name: string, type: ValueType<Value>): Value[] {
+  return (given.get(name) ?? []).map((text) => {
+    const value = type.parse(text);
+    if (value === undefined)
+      throw new UsageError(`--${name} is ${JSON.stringify(text)}, but must be ${type.allowed}`);
+    return value;
+  });
+}

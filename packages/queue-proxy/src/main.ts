@@ -1,0 +1,36 @@
+import { systemClock } from '@tidegate/shared/clock';
+import { UsageError, UserError } from '@tidegate/shared/errors';
+import { createLogger } from '@tidegate/shared/log';
+import { Activator } from './activator/activator.ts';
+import { readFlags } from './cli/flags.ts';
+import { helpText } from './cli/help.ts';
+import { readOptions } from './cli/options.ts';
+import { Sidecar } from './sidecar/sidecar.ts';
+
+async function main(): Promise<void> {
+  const given = readFlags(process.argv.slice(2));
+  if (given.has('help')) {
+    process.stdout.write(helpText());
+    return;
+  }
+  const options = readOptions(given, process.env);
+  const log = createLogger(options.role, options.logLevel);
+  const runtime = { clock: systemClock, log };
+  const proxy = options.role === 'sidecar' ? new Sidecar(options, runtime) : new Activator(options, runtime);
+
+  const started = proxy.start();
+  process.on('SIGTERM', () => void started.then(() => proxy.drain()).then(() => process.exit(0)));
+  // A parent that forked us has gone, and must leave no child behind.
+  process.on('disconnect', () => process.exit(0));
+  if (process.send && !process.connected) process.exit(0);
+
+  const ports = await started;
+  process.send?.({ type: 'listening', ...ports });
+  log.info(ports, 'listening');
+}
+
+main().catch((error: unknown) => {
+  if (!(error instanceof UserError)) throw error;
+  process.stderr.write(`queue-proxy: ${error.message}\n`);
+  process.exit(error instanceof UsageError ? 2 : 1);
+});

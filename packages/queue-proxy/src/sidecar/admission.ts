@@ -1,0 +1,126 @@
+import type { Clock } from '@tidegate/shared/clock';
+import type { RequestRules } from '@tidegate/shared/protocol';
+import { isHealthCheck } from '../admission/health-checks.ts';
+import { WaitQueue } from '../admission/wait-queue.ts';
+import type { Exchange, ForwardOptions, Outcome } from '../forward/exchange.ts';
+import type { Traffic } from '../lifecycle/traffic.ts';
+import { type AppPort, PortTicket } from './app-port.ts';
+import type { Slots } from './slots.ts';
+
+export type PodRules = Omit<RequestRules, 'healthCheckPaths'>;
+
+export interface AdmissionOptions {
+  clock: Clock;
+  slots: Slots;
+  traffic: Traffic;
+  rules: PodRules;
+  /** Returns false if no activator will take the request. Calls `takeBack` if none of it could be sent. */
+  handOver(ticket: PortTicket, takeBack: () => void): boolean;
+  /** Slots are free and no request waits here. */
+  onSpareSlots(): void;
+  /** The app refused a request, or a request is waiting for it to listen. */
+  onAppInDoubt(): void;
+}
+
+/** Decides whether a request runs, goes to an activator, waits or is refused. */
+export class Admission {
+  readonly #options: AdmissionOptions;
+  readonly #slots: Slots;
+  readonly #queue: WaitQueue<PortTicket>;
+  #rules: PodRules;
+  #forwarding: ForwardOptions = {};
+  #isFilling = false;
+
+  constructor(options: AdmissionOptions) {
+    this.#options = options;
+    this.#slots = options.slots;
+    this.#rules = options.rules;
+    this.#queue = new WaitQueue(options.clock, {
+      deadlineMs: (arrivedAtMs) => arrivedAtMs + this.#rules.queueTimeoutMs,
+      onExpired: (ticket) => ticket.refuse('queue-timeout'),
+    });
+    this.configure(options.rules);
+  }
+
+  /** Requests that run or wait stay as they are, even if the new bounds are lower. */
+  configure(rules: PodRules): void {
+    this.#rules = rules;
+    this.#forwarding = { timeoutMs: rules.requestTimeoutMs };
+    this.#slots.limit = rules.containerConcurrency;
+    this.#queue.reschedule();
+    this.fill();
+  }
+
+  accept(exchange: Exchange, port: AppPort, isFirstHop: boolean): void {
+    if (isHealthCheck(exchange, port.healthCheckPaths)) {
+      exchange.onEnd = ignore;
+      exchange.forward(port.upstream, this.#forwarding);
+      return;
+    }
+    const ticket = new PortTicket(exchange, port, isFirstHop);
+    this.#options.traffic.begin(ticket.arrivedAtMs);
+    exchange.onEnd = (outcome, status) => this.#end(ticket, outcome, status);
+    this.#place(ticket);
+  }
+
+  /** Gives free slots to the requests that wait here, and offers the rest. */
+  fill(): void {
+    // A request can end while it is being forwarded, which would make this recurse once for each that waits.
+    if (this.#isFilling) return;
+    this.#isFilling = true;
+    while (this.#queue.first && this.#slots.hasFree) this.#run(this.#queue.shift()!);
+    this.#isFilling = false;
+    if (this.#slots.hasFree) this.#options.onSpareSlots();
+  }
+
+  /** An activator has become available, and may know of a pod with room. */
+  handOverWaiting(): void {
+    const tickets: PortTicket[] = [];
+    for (let ticket = this.#queue.first; ticket; ticket = ticket.behind) tickets.push(ticket);
+    for (const ticket of tickets) {
+      if (!ticket.isFirstHop || ticket.phase !== 'waiting') continue;
+      this.#queue.remove(ticket);
+      if (!this.#handOver(ticket)) this.#queue.add(ticket);
+    }
+  }
+
+  refuseWaiting(): void {
+    while (this.#queue.first) this.#queue.shift()!.refuse('shutting-down');
+  }
+
+  #place(ticket: PortTicket): void {
+    if (this.#slots.hasFree) this.#run(ticket);
+    else if (!ticket.isFirstHop || !this.#handOver(ticket)) this.#wait(ticket);
+  }
+
+  #handOver(ticket: PortTicket): boolean {
+    return this.#options.handOver(ticket, () => this.#place(ticket));
+  }
+
+  #run(ticket: PortTicket): void {
+    this.#slots.taken++;
+    ticket.moveTo('running');
+    ticket.exchange.forward(ticket.port.upstream, this.#forwarding);
+  }
+
+  #wait(ticket: PortTicket): void {
+    // An activator can see a request end a moment before we do, and send the next. That is no overload.
+    const allowance = ticket.isFirstHop ? 0 : this.#slots.limit;
+    if (this.#queue.size >= this.#rules.queueDepth + allowance) ticket.refuse('queue-full');
+    else this.#queue.add(ticket);
+    if (!this.#slots.isOpen) this.#options.onAppInDoubt();
+  }
+
+  #end(ticket: PortTicket, outcome: Outcome, status: number): void {
+    const { phase } = ticket;
+    if (phase === 'waiting') this.#queue.remove(ticket);
+    ticket.end(outcome, status);
+    this.#options.traffic.end();
+    if (phase !== 'running') return;
+    if (outcome === 'upstream-failed') this.#options.onAppInDoubt();
+    this.#slots.taken--;
+    this.fill();
+  }
+}
+
+function ignore(): void {}

@@ -1,0 +1,22 @@
+import type { SidecarPort } from '@tidegate/shared/protocol';
+import { Ticket } from '../admission/ticket.ts';
+import type { Meter } from '../counting/meter.ts';
+import type { Exchange, Upstream } from '../forward/exchange.ts';
+
+/** One port of the app. */
+export interface AppPort {
+  readonly upstream: Upstream;
+  readonly meter: Meter;
+  healthCheckPaths: readonly string[];
+  /** Undefined until the autoscaler has said which Service leads here. */
+  route: SidecarPort | undefined;
+}
+
+export class PortTicket extends Ticket {
+  readonly port: AppPort;
+
+  constructor(exchange: Exchange, port: AppPort, isFirstHop: boolean) {
+    super(exchange, port.meter, isFirstHop);
+    this.port = port;
+  }
+}

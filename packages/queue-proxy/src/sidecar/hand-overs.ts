@@ -1,0 +1,87 @@
+import type { Address, ServiceKey } from '@tidegate/shared/protocol';
+import type { Upstream } from '../forward/exchange.ts';
+import { createUpstream } from '../forward/upstream.ts';
+import { formatHop, HOP_HEADER, PEER_CONNECT_TIMEOUT_MS } from '../peers/hop.ts';
+import type { Runtime } from '../runtime.ts';
+import type { PortTicket } from './app-port.ts';
+
+/** Longer than a connection may take to fail, so that one request does not go round dead activators for ever. */
+const REST_MS = 10_000;
+
+interface Taker {
+  service: ServiceKey;
+  upstream: Upstream;
+  restsUntilMs: number;
+}
+
+/**
+ * Sends requests that find the pod full to the activators' queues. An activator qualifies if the autoscaler
+ * lists it and it has said, on a slot channel that is still open, that it takes them for this Service. The
+ * list alone could be stale, since it stays in force while the autoscaler is away.
+ */
+export class HandOvers {
+  attempts = 0;
+  failures = 0;
+  listed: readonly Address[] = [];
+  readonly #runtime: Runtime;
+  /** By slot channel, in the order of their turns. */
+  readonly #takers = new Map<object, Taker>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  get takers(): number {
+    return this.#takers.size;
+  }
+
+  add(channel: object, service: ServiceKey, address: Address): void {
+    this.remove(channel);
+    const upstream = createUpstream(address, { connectTimeoutMs: PEER_CONNECT_TIMEOUT_MS });
+    this.#takers.set(channel, { service, upstream, restsUntilMs: 0 });
+  }
+
+  remove(channel: object): void {
+    this.#takers.get(channel)?.upstream.close();
+    this.#takers.delete(channel);
+  }
+
+  send({ exchange, port: { route } }: PortTicket, takeBack: () => void): boolean {
+    const taker = route && this.#next(route.service);
+    if (!taker) return false;
+    this.attempts++;
+    exchange.forward(taker.upstream, {
+      hopHeaders: [HOP_HEADER, formatHop({ ...route, port: route.servicePort, slot: 0 })],
+      onUndelivered: (error) => {
+        this.#rest(taker, error);
+        takeBack();
+      },
+    });
+    return true;
+  }
+
+  #next(service: ServiceKey): Taker | undefined {
+    const nowMs = this.#runtime.clock.monotonic();
+    for (const [channel, taker] of this.#takers) {
+      if (taker.service !== service || nowMs < taker.restsUntilMs) continue;
+      const { host, port } = taker.upstream.address;
+      if (!this.listed.some((listed) => listed.host === host && listed.port === port)) continue;
+      this.#takers.delete(channel);
+      this.#takers.set(channel, taker);
+      return taker;
+    }
+    return undefined;
+  }
+
+  #rest(taker: Taker, error: Error): void {
+    const nowMs = this.#runtime.clock.monotonic();
+    if (nowMs >= taker.restsUntilMs) {
+      this.#runtime.log.warn(
+        { ...taker.upstream.address, cause: error.message },
+        'cannot reach an activator',
+      );
+    }
+    this.failures++;
+    taker.restsUntilMs = nowMs + REST_MS;
+  }
+}

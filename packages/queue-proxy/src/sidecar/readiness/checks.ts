@@ -1,0 +1,86 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { connect, isIPv6 } from 'node:net';
+import { messageOf } from '@tidegate/shared/errors';
+import type { Check, HttpGet } from './probe.ts';
+
+const MAX_REDIRECTS = 10;
+
+/** `refused` cost the app nothing, so it may be tried again very soon. */
+export type CheckResult =
+  { verdict: 'passed' } | { verdict: 'refused' | 'failed' | 'timed-out'; cause: string };
+
+/** One attempt, judged as the kubelet judges it. */
+export async function runCheck(check: Check, timeoutMs: number): Promise<CheckResult> {
+  const abort = new AbortController();
+  const timer = setTimeout(() => abort.abort(), timeoutMs);
+  try {
+    if (check.kind === 'tcp') await connectOnce(check.host, check.port, abort.signal);
+    else if (check.kind === 'http') await get(check, abort.signal);
+    else
+      await (
+        await import('./grpc-health.ts')
+      ).checkGrpcHealth(origin('http', check), check.service, abort.signal);
+    return { verdict: 'passed' };
+  } catch (error) {
+    if (abort.signal.aborted) return { verdict: 'timed-out', cause: `no answer in ${timeoutMs} ms` };
+    const isRefused = (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';
+    return { verdict: isRefused ? 'refused' : 'failed', cause: messageOf(error) || 'connection refused' };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function connectOnce(host: string, port: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const socket = connect({ host, port, signal }, () => {
+      // Linux can give a connection to a closed local port that same port as its source, and join it to itself.
+      if (socket.localPort === port && socket.localAddress === socket.remoteAddress) {
+        socket.resetAndDestroy();
+        reject(new Error('nothing listens'));
+      } else {
+        socket.destroy();
+        resolve();
+      }
+    });
+    socket.on('error', reject);
+  });
+}
+
+/** Redirects are followed on the same host; one that leads elsewhere is a success. */
+async function get(check: HttpGet, signal: AbortSignal): Promise<void> {
+  let url = new URL(origin(check.isTls ? 'https' : 'http', check) + check.path);
+  for (let redirects = 0; redirects < MAX_REDIRECTS; redirects++) {
+    const { statusCode = 0, headers } = await fetchHead(url, check, signal);
+    if (statusCode < 200 || statusCode >= 400) throw new Error(`${url.pathname} answered ${statusCode}`);
+    const next = statusCode >= 300 && headers.location ? new URL(headers.location, url) : undefined;
+    if (next?.hostname !== url.hostname) return;
+    url = next;
+  }
+  throw new Error(`more than ${MAX_REDIRECTS} redirects`);
+}
+
+async function fetchHead(url: URL, check: HttpGet, signal: AbortSignal): Promise<IncomingMessage> {
+  const send = url.protocol === 'https:' ? (await import('node:https')).request : httpRequest;
+  const headers: Record<string, string> = {};
+  for (const [name, value] of check.headers) {
+    const key = name.toLowerCase();
+    headers[key] = key in headers ? `${headers[key]}, ${value}` : value;
+  }
+  // Apps and their log filters know probes by this prefix.
+  headers['user-agent'] ??= 'kube-probe/tidegate';
+  headers['accept'] ??= '*/*';
+  return new Promise((resolve, reject) => {
+    // As with the kubelet, the certificate is not checked: it is seldom made out to a pod's address.
+    const request = send(url, { headers, signal, agent: false, rejectUnauthorized: false }, (response) => {
+      resolve(response);
+      // Reading the body spares the app a broken pipe, unless the body never ends.
+      const timer = setTimeout(() => request.destroy(), 1000).unref();
+      response.on('close', () => clearTimeout(timer)).resume();
+    });
+    request.on('error', reject).end();
+  });
+}
+
+function origin(scheme: string, { host, port }: Check): string {
+  return `${scheme}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}

@@ -1,0 +1,94 @@
+import type { ServiceKey, SidecarConfig } from '@tidegate/shared/protocol';
+import type { Doors } from '../admission/doors.ts';
+import type { Exchange, FrontDoor } from '../forward/exchange.ts';
+import { type Family, single } from '../lifecycle/metrics.ts';
+import type { Hop } from '../peers/hop.ts';
+import { type Destination, HopGuard } from '../peers/hop-guard.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Admission } from './admission.ts';
+import type { AppPort } from './app-port.ts';
+import type { HandOvers } from './hand-overs.ts';
+import type { Lender } from './lender.ts';
+import { SlotChannels } from './slot-channels.ts';
+
+export interface RelayOptions {
+  doors: Doors;
+  ports: ReadonlyMap<string, AppPort>;
+  admission: Admission;
+  lender: Lender;
+  handOvers: HandOvers;
+}
+
+/** The relay port, where activators ask for slots and deliver requests. */
+export class Relay {
+  readonly door: FrontDoor;
+  readonly #options: RelayOptions;
+  readonly #guard: HopGuard;
+  readonly #channels: SlotChannels;
+  /** Old entries stay, since an activator may still be delivering for a Service that has let the pod go. */
+  readonly #credentials = new Map<ServiceKey, string>();
+
+  constructor(options: RelayOptions, runtime: Runtime) {
+    const { admission, lender, handOvers } = options;
+    this.#options = options;
+    this.#guard = new HopGuard((hop) => this.#find(hop), runtime);
+    this.#channels = new SlotChannels(
+      {
+        lender,
+        handOvers,
+        credentials: this.#credentials,
+        onTakerAdded: () => admission.handOverWaiting(),
+      },
+      runtime,
+    );
+    this.door = options.doors.forPeers({
+      onExchange: (exchange) => this.#guard.check(exchange),
+      onUpgrade: (request, socket, head) => this.#channels.upgrade(request, socket, head),
+    });
+  }
+
+  configure({ ports, credentials = {}, activators }: SidecarConfig): void {
+    for (const { service, credential } of Object.values(ports)) this.#credentials.set(service, credential);
+    for (const [service, credential] of Object.entries(credentials))
+      this.#credentials.set(service, credential);
+    this.#options.handOvers.listed = activators;
+    this.#guard.review();
+    this.#options.admission.handOverWaiting();
+  }
+
+  destroy(): void {
+    this.#channels.destroy();
+    this.door.destroy();
+  }
+
+  metrics(): Family[] {
+    const { lender, handOvers } = this.#options;
+    return [
+      single('slot_channels', 'Slot channels that activators have open.', this.#channels.count),
+      single('activators_available', 'Slot channels whose activator takes hand-overs.', handOvers.takers),
+      single('slots_granted', 'Slots kept for requests that are on their way.', lender.outstanding),
+      single('grant_expiries_total', 'Grants that an activator neither used nor released.', lender.expiries),
+      single('hand_overs_total', 'Attempts to hand a request to an activator.', handOvers.attempts),
+      single('hand_over_failures_total', 'Attempts that reached no activator.', handOvers.failures),
+      this.#guard.metric(),
+    ];
+  }
+
+  #find(hop: Hop): Destination | undefined {
+    const port = this.#options.ports.get(hop.port);
+    const credential = this.#credentials.get(hop.service);
+    if (!port || !credential) return undefined;
+    return {
+      credential,
+      accept: (exchange) => this.#accept(exchange, port, hop.slot),
+    };
+  }
+
+  #accept(exchange: Exchange, port: AppPort, slot: number): void {
+    const { admission, lender } = this.#options;
+    lender.redeem(slot);
+    admission.accept(exchange, port, false);
+    // The slot is still free if the request proved to be a health check.
+    if (slot) admission.fill();
+  }
+}

@@ -1,0 +1,206 @@
+import type { AutoscalerMessage, SidecarConfig } from '@tidegate/shared/protocol';
+import { Doors } from '../admission/doors.ts';
+import type { SidecarOptions } from '../cli/options.ts';
+import type { FrontDoor } from '../forward/exchange.ts';
+import { createUpstream } from '../forward/upstream.ts';
+import { AdminServer } from '../lifecycle/admin-server.ts';
+import { drainTraffic, FLUSH_MS } from '../lifecycle/drain.ts';
+import { listenOn } from '../lifecycle/listen.ts';
+import { commonMetrics, type Family, single } from '../lifecycle/metrics.ts';
+import { Traffic } from '../lifecycle/traffic.ts';
+import { atMost } from '../lifecycle/waiting.ts';
+import { Reporter } from '../link/reporter.ts';
+import type { BoundPorts, Proxy, Runtime } from '../runtime.ts';
+import { Admission } from './admission.ts';
+import type { AppPort } from './app-port.ts';
+import { HandOvers } from './hand-overs.ts';
+import { Lender } from './lender.ts';
+import { PreStop } from './pre-stop.ts';
+import { Readiness } from './readiness/readiness.ts';
+import { Relay } from './relay.ts';
+import { Slots } from './slots.ts';
+
+/** Stands in front of one pod's app: wires the parts, and starts and stops them in order. */
+export class Sidecar implements Proxy {
+  readonly #options: SidecarOptions;
+  readonly #runtime: Runtime;
+  /** By the app's port number. */
+  readonly #ports = new Map<string, AppPort>();
+  readonly #doors = new Doors();
+  readonly #callerDoors: FrontDoor[];
+  readonly #slots = new Slots();
+  readonly #traffic: Traffic;
+  readonly #reporter: Reporter;
+  readonly #admission: Admission;
+  readonly #lender: Lender;
+  readonly #relay: Relay;
+  readonly #readiness: Readiness;
+  readonly #preStop: PreStop;
+  readonly #admin: AdminServer;
+  #drainTimes: Pick<SidecarConfig, 'drainQuietPeriodMs' | 'drainTimeoutMs'>;
+  #isDraining = false;
+  #drained: Promise<void> | undefined;
+
+  constructor(options: SidecarOptions, runtime: Runtime) {
+    const { clock } = runtime;
+    const slots = this.#slots;
+    const handOvers = new HandOvers(runtime);
+    this.#options = options;
+    this.#runtime = runtime;
+    this.#drainTimes = options.settings;
+    this.#traffic = new Traffic(clock);
+    this.#reporter = new Reporter(
+      {
+        role: 'sidecar',
+        status: () => ({
+          ready: this.#readiness.isReady,
+          draining: this.#isDraining,
+          inFlight: this.#traffic.open,
+        }),
+        onMessage: (message) => this.#receive(message),
+      },
+      runtime,
+    );
+    this.#lender = new Lender({
+      clock,
+      slots,
+      isLending: () => this.#readiness.isReady && !this.#isDraining,
+      onSlotsReturned: () => this.#admission.fill(),
+    });
+    this.#admission = new Admission({
+      clock,
+      slots,
+      traffic: this.#traffic,
+      rules: options.settings,
+      handOver: (ticket, takeBack) => handOvers.send(ticket, takeBack),
+      onSpareSlots: () => this.#lender.offer(),
+      onAppInDoubt: () => this.#readiness.hurry(),
+    });
+    this.#callerDoors = options.ports.map(({ upstreamPort }) => this.#createDoor(upstreamPort));
+    this.#relay = new Relay(
+      { doors: this.#doors, ports: this.#ports, admission: this.#admission, lender: this.#lender, handOvers },
+      runtime,
+    );
+    this.#readiness = new Readiness(
+      {
+        probes: options.probes,
+        appPorts: [...this.#ports.values()].map(({ upstream }) => upstream.address),
+        onListening: () => {
+          slots.isOpen = true;
+          this.#admission.fill();
+        },
+        onChange: () => {
+          this.#reporter.sendStatus();
+          this.#admission.fill();
+        },
+      },
+      runtime,
+    );
+    this.#preStop = new PreStop(options.hooks, runtime);
+    this.#admin = new AdminServer({
+      unreadiness: () => this.#unreadiness(),
+      metrics: () => this.#metrics(),
+      routes: { '/wait-for-drain': () => this.#preStop.wait() },
+    });
+  }
+
+  async start(): Promise<BoundPorts> {
+    const { host, internalHost, autoscaler } = this.#options;
+    const ports: number[] = [];
+    for (const [index, { port }] of this.#options.ports.entries()) {
+      ports.push(await listenOn(this.#callerDoors[index]!, '--port', port, host));
+    }
+    const adminPort = await listenOn(this.#admin, '--admin-port', this.#options.adminPort, internalHost);
+    const peerPort = autoscaler
+      ? await listenOn(this.#relay.door, '--relay-port', this.#options.relayPort, internalHost)
+      : 0;
+    this.#readiness.start();
+    this.#reporter.start(autoscaler, peerPort);
+    return { ports, adminPort, peerPort };
+  }
+
+  drain(): Promise<void> {
+    return (this.#drained ??= this.#drain());
+  }
+
+  stop(): void {
+    this.#readiness.stop();
+    void this.#reporter.stop();
+    for (const door of this.#callerDoors) door.destroy();
+    this.#relay.destroy();
+    this.#admin.destroy();
+    for (const { upstream } of this.#ports.values()) upstream.close();
+  }
+
+  async #drain(): Promise<void> {
+    const { drainQuietPeriodMs, drainTimeoutMs } = this.#drainTimes;
+    this.#isDraining = true;
+    this.#reporter.sendStatus();
+    const requestsDone = drainTraffic(
+      {
+        traffic: this.#traffic,
+        quietPeriodMs: drainQuietPeriodMs,
+        timeoutMs: drainTimeoutMs,
+        minimumMs: this.#preStop.sleepMs,
+        doors: () => this.#callerDoors,
+        peerDoor: this.#relay.door,
+        isExpecting: () => this.#lender.outstanding > 0,
+        refuseWaiting: () => this.#admission.refuseWaiting(),
+      },
+      this.#runtime,
+    );
+    await this.#preStop.follow(requestsDone, drainTimeoutMs);
+    await Promise.all([this.#reporter.stop(), atMost(this.#runtime.clock, FLUSH_MS, this.#admin.close())]);
+    this.stop();
+  }
+
+  #createDoor(upstreamPort: number): FrontDoor {
+    const key = String(upstreamPort);
+    const port = this.#ports.get(key) ?? {
+      upstream: createUpstream({ host: this.#options.upstreamHost, port: upstreamPort }),
+      meter: this.#reporter.openMeter(key),
+      healthCheckPaths: this.#options.settings.healthCheckPaths,
+      route: undefined,
+    };
+    this.#ports.set(key, port);
+    return this.#doors.forCallers((exchange) => this.#admission.accept(exchange, port, true));
+  }
+
+  #receive(message: AutoscalerMessage): void {
+    if (message.type === 'config') this.#configure(message);
+    if (message.type !== 'rebalance') return;
+    for (const door of this.#callerDoors) {
+      // Moving a pod's only connection would just move the imbalance.
+      const count = Math.min(Math.round(door.connections * message.fraction), door.connections - 1);
+      if (count > 0) door.shed(count);
+    }
+  }
+
+  #configure(config: SidecarConfig): void {
+    for (const [key, port] of this.#ports) {
+      port.route = config.ports[key];
+      port.healthCheckPaths = port.route?.healthCheckPaths ?? port.healthCheckPaths;
+      this.#reporter.setSurgeThreshold(key, config.surgeAbove);
+    }
+    if (config.containerConcurrency !== this.#slots.limit) {
+      this.#runtime.log.info({ containerConcurrency: config.containerConcurrency }, 'the hard limit changed');
+    }
+    this.#drainTimes = config;
+    this.#admission.configure(config);
+    this.#relay.configure(config);
+  }
+
+  async #unreadiness(): Promise<string | undefined> {
+    await this.#readiness.awaitFirstReady();
+    if (this.#isDraining) return 'draining';
+    return this.#readiness.isReady ? undefined : `the app is not ready: ${this.#readiness.cause}`;
+  }
+
+  #metrics(): Family[] {
+    return [
+      ...commonMetrics(this.#reporter, this.#doors, 'port'),
+      ...this.#relay.metrics(),
+      single('concurrency_limit', 'The hard limit in force. 0 is none.', this.#slots.limit),
+    ];
+  }
+}

@@ -1,0 +1,86 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { ServiceKey } from '@tidegate/shared/protocol';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { onJson } from '../link/json-frames.ts';
+import { HOP_HEADER, isAuthentic, parseHop } from '../peers/hop.ts';
+import {
+  type BorrowerMessage,
+  CHANNEL_HEADER,
+  CHANNEL_KEEP_ALIVE_MS,
+  MAX_SLOT_MESSAGE_BYTES,
+} from '../peers/slot-messages.ts';
+import type { Runtime } from '../runtime.ts';
+import type { HandOvers } from './hand-overs.ts';
+import type { Borrower, Lender } from './lender.ts';
+
+const MAX_CHANNELS = 256;
+
+export interface SlotChannelOptions {
+  lender: Lender;
+  handOvers: HandOvers;
+  credentials: ReadonlyMap<ServiceKey, string>;
+  onTakerAdded(): void;
+}
+
+/** The sidecar's end of the activators' slot channels. */
+export class SlotChannels {
+  readonly #options: SlotChannelOptions;
+  readonly #runtime: Runtime;
+  readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_SLOT_MESSAGE_BYTES });
+
+  constructor(options: SlotChannelOptions, runtime: Runtime) {
+    this.#options = options;
+    this.#runtime = runtime;
+  }
+
+  get count(): number {
+    return this.#server.clients.size;
+  }
+
+  /** Returns false for an upgrade that is a relayed request, or that proves nothing. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean {
+    if (HOP_HEADER in request.headers || this.count >= MAX_CHANNELS) return false;
+    const hop = parseHop(request.headers[CHANNEL_HEADER]?.toString());
+    const credential = hop && this.#options.credentials.get(hop.service);
+    if (!hop || !credential || !isAuthentic(hop, credential)) return false;
+    const host = request.socket.remoteAddress?.replace(/^::ffff:/, '') ?? '';
+    request.socket.setKeepAlive(true, CHANNEL_KEEP_ALIVE_MS);
+    this.#server.handleUpgrade(request, socket, head, (channel) => this.#serve(channel, hop.service, host));
+    return true;
+  }
+
+  destroy(): void {
+    for (const channel of this.#server.clients) channel.terminate();
+  }
+
+  #serve(channel: WebSocket, service: ServiceKey, host: string): void {
+    const { lender, handOvers } = this.#options;
+    const borrower: Borrower = {
+      unused: 0,
+      send: (message) => channel.send(JSON.stringify(message)),
+      disconnect: () => channel.terminate(),
+    };
+    onJson<BorrowerMessage>(channel, this.#runtime.log, (message) => {
+      switch (message.type) {
+        case 'claim':
+          return lender.claim(borrower, message.count);
+        case 'release':
+          return lender.release(borrower, message.slots);
+        case 'leave-line':
+          return lender.leaveLine(borrower);
+        case 'hand-over-port':
+          if (message.port === 0) return handOvers.remove(channel);
+          handOvers.add(channel, service, { host, port: message.port });
+          return this.#options.onTakerAdded();
+      }
+    });
+    channel.on('error', (error) =>
+      this.#runtime.log.debug({ cause: error.message }, 'a slot channel failed'),
+    );
+    channel.on('close', () => {
+      handOvers.remove(channel);
+      lender.forget(borrower);
+    });
+  }
+}

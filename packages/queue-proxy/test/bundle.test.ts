@@ -1,0 +1,80 @@
+import { fork, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import t from 'tap';
+import { call, startApp } from './harness/app.ts';
+import { until } from './harness/peer.ts';
+
+const program = fileURLToPath(new URL('../../../dist/queue-proxy.js', import.meta.url));
+const run = (...args) => spawnSync(process.execPath, [program, ...args], { encoding: 'utf8' });
+
+async function forkSidecar(t, appPort) {
+  const args = `--host 127.0.0.1 --port 0 --upstream-port ${appPort} --drain-quiet-period 0s`.split(' ');
+  const child = fork(program, args, { execArgv: [], silent: true });
+  t.teardown(() => child.kill('SIGKILL'));
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  const [{ ports, adminPort }] = await once(child, 'message');
+  const logs = () =>
+    output
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  return { child, port: ports[0], adminPort, logs };
+}
+
+t.test('the proxy imports nothing of the control plane', async (t) => {
+  const { metafile } = await build({
+    entryPoints: [fileURLToPath(new URL('../src/main.ts', import.meta.url))],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    write: false,
+    metafile: true,
+  });
+  const inputs = Object.keys(metafile.inputs);
+  t.ok(inputs.some((path) => path.includes('/undici/')));
+  t.same(
+    inputs.filter((path) => /fastify|@kubernetes|autoscaler\/src/.test(path)),
+    [],
+  );
+});
+
+t.test('on SIGTERM it finishes its requests and exits with 0', async (t) => {
+  const app = await startApp(t);
+  const { child, port, adminPort, logs } = await forkSidecar(t, app.port);
+  const open = call(port, '/hold');
+  await until(() => app.held.size === 1);
+  t.match(
+    (await call(adminPort, '/metrics')).body,
+    `tidegate_proxy_requests_in_flight{port="${app.port}"} 1`,
+  );
+  const closed = once(child, 'close');
+  child.kill('SIGTERM');
+  await until(async () => (await call(adminPort, '/readyz')).status === 503);
+  child.kill('SIGTERM');
+  app.finishAll();
+  t.match(await open, { status: 200 });
+  t.same(await closed, [0, null]);
+  t.match(logs().slice(-2), [{ msg: 'draining', open: 1 }, { msg: 'drained' }]);
+});
+
+t.test('it does not outlive the parent that forked it', async (t) => {
+  const { child } = await forkSidecar(t, (await startApp(t)).port);
+  child.disconnect();
+  t.same(await once(child, 'exit'), [0, null]);
+});
+
+t.test('help, a bad flag and a busy port each get plain text', async (t) => {
+  t.match(run('--help'), { status: 0, stdout: /Examples:/ });
+  t.match(run('--prot', '1'), {
+    status: 2,
+    stderr: /^queue-proxy: --prot is not a flag; did you mean --port\?\n$/,
+  });
+  const { port } = await startApp(t);
+  t.match(run('--host', '127.0.0.1', '--port', String(port), '--upstream-port', '1'), {
+    status: 1,
+    stderr: /^queue-proxy: Cannot listen on --port \d+: .*in use.*\n$/,
+  });
+});

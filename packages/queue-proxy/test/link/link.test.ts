@@ -1,0 +1,120 @@
+import { ManualClock } from '@tidegate/shared/manual-clock';
+import t from 'tap';
+import { Reporter } from '../../src/link/reporter.ts';
+import { Peer, until } from '../harness/peer.ts';
+import { log } from '../harness/proxies.ts';
+
+t.jobs = 8;
+
+/** Real sockets, but time passes only when the test says so. */
+function startSource(t, peer, readToken = () => 'pod') {
+  const clock = new ManualClock(Date.now());
+  const received = [];
+  const status = () => ({ ready: true, draining: false, inFlight: 3 });
+  const reporter = new Reporter(
+    { role: 'sidecar', status, onMessage: (m) => received.push(m) },
+    { clock, log },
+  );
+  reporter.start({ url: peer.url, readToken }, 7000);
+  t.teardown(() => reporter.stop());
+  return { clock, reporter, received, link: reporter.link };
+}
+
+const secondsOf = (peer) => peer.heard('pod', 'report').map(({ second }) => second);
+
+t.test("a source introduces itself, and labels seconds by the autoscaler's clock", async (t) => {
+  const peer = await Peer.start(t);
+  peer.skewMs = 3_600_000;
+  const { clock, link } = startSource(t, peer);
+  await until(() => link.isUp);
+  t.match(peer.heard('pod'), [
+    { type: 'hello', version: 1, peerPort: 7000 },
+    { type: 'status', inFlight: 3 },
+  ]);
+  clock.advance(1500);
+  const [second] = await until(() => secondsOf(peer).length > 0 && secondsOf(peer));
+  t.ok(Math.abs(second - Date.now() / 1000 - 3600) < 30);
+});
+
+t.test('after a break it connects again with a fresh token, and resends what is lacking', async (t) => {
+  const peer = await Peer.start(t);
+  let reads = 0;
+  const { clock, link, reporter } = startSource(t, peer, () => (++reads === 1 ? 'old' : 'pod'));
+  await until(() => link.isUp);
+  reporter.openMeter('80').arrive(true);
+  peer.dropAll();
+  await until(() => link.failures === 1);
+  clock.advance(4000);
+  peer.skewMs = 4000;
+  await until(() => peer.total('pod', 'arrivals') === 1);
+  await peer.ask('pod');
+  const seconds = secondsOf(peer);
+  t.ok(seconds.length >= 3 && seconds.every((second, index) => second === seconds[0] + index));
+
+  peer.resendFromSecond = Number.MAX_SAFE_INTEGER;
+  peer.dropAll();
+  await until(() => link.failures === 2);
+  clock.advance(100);
+  await until(() => link.isUp);
+  await peer.ask('pod');
+  t.same(secondsOf(peer), []);
+});
+
+t.test('it follows one redirect at once, and returns to its own address afterwards', async (t) => {
+  const [follower, leader] = await Promise.all([Peer.start(t), Peer.start(t)]);
+  follower.redirectTo = leader.url;
+  const { clock, link } = startSource(t, follower);
+  await until(() => link.isUp);
+  t.equal(leader.heard('pod', 'hello').length, 1);
+
+  leader.redirectTo = follower.url;
+  leader.dropAll();
+  await until(() => link.failures === 1);
+  clock.advance(100);
+  await until(() => link.failures === 2);
+  t.same([follower.connections, leader.connections], [2, 2], 'two followers do not bounce it for ever');
+});
+
+t.test('it drops a connection that has gone silent', async (t) => {
+  const peer = await Peer.start(t);
+  const { clock, link } = startSource(t, peer);
+  await until(() => link.isUp);
+  peer.isMute = true;
+  clock.advance(6000);
+  await until(() => !link.isUp);
+  clock.advance(100);
+  await until(() => peer.connections === 2);
+  t.equal(link.failures, 1);
+});
+
+t.test(
+  'retries come within a second at first, then within four, also when the token cannot be read',
+  async (t) => {
+    const attempts = [];
+    const source = startSource(t, await Peer.start(t), () => {
+      if (attempts.push(0) > 1) attempts[attempts.length - 1] = source.clock.monotonic();
+      throw new Error('ENOENT');
+    });
+    source.clock.advance(120_000);
+    const gaps = attempts.slice(1).map((atMs, index) => [atMs, atMs - attempts[index]]);
+    t.ok(gaps.every(([atMs, gapMs]) => gapMs <= (atMs < 10_000 ? 1000 : 4000)));
+    t.ok(gaps.at(-1)[1] >= 2000);
+  },
+);
+
+t.test('a peer that does not read cannot fill its memory', async (t) => {
+  const { link } = startSource(t, await Peer.start(t));
+  await until(() => link.isUp);
+  const service = 'x'.repeat(10_000);
+  for (let sent = 0; sent < 3000; sent++) link.send({ type: 'wake', service });
+  await until(() => !link.isUp);
+  t.equal(link.failures, 1);
+});
+
+t.test('malformed messages are skipped', async (t) => {
+  const peer = await Peer.start(t);
+  const { received } = startSource(t, peer);
+  for (const frame of ['{', 'null', '{"type":"time"}', '{"type":"rebalance"}']) await peer.send('pod', frame);
+  await peer.ask('pod');
+  t.same(received, [{ type: 'rebalance' }]);
+});

@@ -1,0 +1,128 @@
+import { Server, ServerCredentials } from '@grpc/grpc-js';
+import { ManualClock } from '@tidegate/shared/manual-clock';
+import t from 'tap';
+import { parseProbe } from '../../src/cli/kubernetes-json.ts';
+import { runCheck } from '../../src/sidecar/readiness/checks.ts';
+import { listeningProbe } from '../../src/sidecar/readiness/probe.ts';
+import { Prober } from '../../src/sidecar/readiness/prober.ts';
+import { call, freePort, startApp } from '../harness/app.ts';
+import { Peer, until } from '../harness/peer.ts';
+import { startSidecar } from '../harness/proxies.ts';
+
+const probeOf = (fields) => parseProbe(JSON.stringify(fields), '127.0.0.1');
+const check = async (fields, timeoutMs = 10_000) =>
+  (await runCheck(probeOf(fields).check, timeoutMs)).verdict;
+
+/** Runs a probe against `verdictAt(nowMs)`, and returns the times of its attempts and of its changes. */
+async function timeline(probe, durationMs, verdictAt, costMs = 0) {
+  const clock = new ManualClock();
+  const [attempts, changes] = [[], []];
+  const run = () => {
+    attempts.push(clock.monotonic());
+    const result = { verdict: verdictAt(clock.monotonic()), cause: '' };
+    return new Promise((resolve) => (costMs ? clock.after(costMs, () => resolve(result)) : resolve(result)));
+  };
+  new Prober(probe, clock, run, () => changes.push(clock.monotonic())).start();
+  for (let elapsedMs = 0; elapsedMs <= durationMs; elapsedMs++) {
+    clock.advance(elapsedMs === 0 ? 0 : 1);
+    await Promise.resolve();
+  }
+  return { attempts, changes };
+}
+
+t.test('a starting app is polled every few milliseconds, and a slow starter less often', async (t) => {
+  const probe = listeningProbe('app', 80);
+  const quick = await timeline(probe, 5000, (nowMs) => (nowMs >= 702 ? 'passed' : 'refused'));
+  t.same(quick.changes, [705]);
+  t.same(quick.attempts.slice(-3), [705, 2705, 4705]);
+  const slow = await timeline(probe, 60_000, () => 'refused');
+  t.ok(slow.attempts.filter((atMs) => atMs > 59_000).length <= 9);
+  const busy = await timeline(probe, 5000, (nowMs) => (nowMs === 0 ? 'passed' : 'timed-out'));
+  t.same(busy.changes, [0], 'an app without a probe is not unready for being busy');
+});
+
+t.test("the app's delay, period and thresholds are honoured", async (t) => {
+  const probe = probeOf({
+    tcpSocket: { port: 80 },
+    initialDelaySeconds: 1,
+    periodSeconds: 2,
+    successThreshold: 2,
+  });
+  const isDown = (nowMs) => nowMs === 5000 || nowMs >= 9000;
+  const { changes } = await timeline(probe, 14_000, (nowMs) => (isDown(nowMs) ? 'failed' : 'passed'));
+  t.same(changes, [3000, 13_000]);
+});
+
+t.test('an expensive probe is not hammered', async (t) => {
+  const { attempts } = await timeline(probeOf({ tcpSocket: { port: 80 } }), 2500, () => 'failed', 200);
+  t.same(attempts, [0, 1000, 2000]);
+});
+
+t.test('HTTP checks are judged as the kubelet judges them', async (t) => {
+  const app = await startApp(t);
+  const locations = { '/here': '/500', '/away': 'http://elsewhere.invalid/', '/loop': '/loop' };
+  app.intercept = ({ url }, response) => {
+    if (url in locations) return response.writeHead(302, { location: locations[url] }).end();
+    return url === '/500' && response.writeHead(500).end();
+  };
+  const get = (path, more, timeoutMs) => check({ httpGet: { port: app.port, path, ...more } }, timeoutMs);
+  t.equal(await get('ready?full=1', { httpHeaders: [{ name: 'Host', value: 'shop.example' }] }), 'passed');
+  t.match(app.seen[0], {
+    url: '/ready?full=1',
+    headers: { host: 'shop.example', 'user-agent': /^kube-probe/ },
+  });
+  t.same(await Promise.all(['/500', '/here', '/loop', '/away'].map((path) => get(path))), [
+    'failed',
+    'failed',
+    'failed',
+    'passed',
+  ]);
+  t.equal(await get('/hold', {}, 50), 'timed-out');
+  t.equal(await get('/', { scheme: 'HTTPS' }), 'failed');
+  t.equal(await get('/', { port: await freePort() }), 'refused');
+});
+
+t.test('gRPC checks ask the standard health service', async (t) => {
+  const server = new Server();
+  const raw = (bytes) => bytes;
+  const method = { path: '/grpc.health.v1.Health/Check', requestDeserialize: raw, responseSerialize: raw };
+  const answer = ({ request }, reply) => {
+    const status = { '': 1, orders: 1, warming: 2 }[request.subarray(2).toString()];
+    reply(status ? null : { code: 5 }, Buffer.from([8, status]));
+  };
+  server.addService({ check: method }, { check: answer });
+  const port = await new Promise((resolve) =>
+    server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_, bound) => resolve(bound)),
+  );
+  t.teardown(() => server.forceShutdown());
+  const verdicts = [undefined, 'orders', 'warming', 'unknown'].map((service) =>
+    check({ grpc: { port, service } }),
+  );
+  t.same(await Promise.all(verdicts), ['passed', 'passed', 'failed', 'failed']);
+  t.equal(await check({ grpc: { port: await freePort() } }), 'refused');
+});
+
+t.test(
+  'readiness is reported as it changes, and an unready app still serves those who reach it',
+  async (t) => {
+    const [peer, app] = await Promise.all([Peer.start(t), startApp(t)]);
+    let status = 503;
+    app.intercept = ({ url }, response) => url === '/ready' && response.writeHead(status).end();
+    const probe = { httpGet: { port: app.port, path: '/ready' }, periodSeconds: 0.05, timeoutSeconds: 10 };
+    const sidecar = await startSidecar(t, app.port, [
+      '--autoscaler',
+      peer.url,
+      '--readiness-probe',
+      JSON.stringify(probe),
+    ]);
+    t.match(await call(sidecar.port), { status: 200 });
+    t.match(await call(sidecar.adminPort, '/readyz'), { status: 503, body: /ready answered 503/ });
+    status = 200;
+    await until(() => peer.heard('sidecar', 'status').at(-1)?.ready);
+    t.match(await call(sidecar.adminPort, '/readyz'), { status: 200 });
+    status = 500;
+    await until(() => !peer.heard('sidecar', 'status').at(-1).ready);
+    t.match(await call(sidecar.adminPort, '/healthz'), { status: 200 });
+    t.equal(await sidecar.metric('arrivals_total'), 1, 'probes are not load');
+  },
+);
