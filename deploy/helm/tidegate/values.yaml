@@ -13,6 +13,15 @@ namespaces: []
 # Settings for every Service, by name without the prefix, such as `min-scale: 1`. Annotations win.
 defaults: {}
 
+# Where the prometheus and rabbitmq metrics come from, by name. An annotation can choose one, but never add one.
+# The optional credentialsSecret names a Secret in this namespace, whose key `credentials` holds USER:PASSWORD
+# or a bearer token.
+sources:
+  # default: { url: 'http://prometheus.monitoring:9090' }
+  prometheus: {}
+  # default: { url: 'http://rabbitmq.queues:15672', credentialsSecret: rabbitmq-monitor }
+  rabbitmq: {}
+
 logLevel: info
 
 autoscaler:

@@ -1,3 +1,4 @@
+{{- $credentials := list }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -27,6 +28,16 @@ spec:
             {{- /* toJson, because Helm would print a large number as 1e+06. */}}
             {{- $text := ternary (toString $value) (toJson $value) (kindIs "string" $value) }}
             - {{ printf "--default=%s=%s" $name $text | replace "$" "$$" | quote }}
+            {{- end }}
+            {{- range $kind, $sources := .Values.sources }}
+            {{- range $name, $source := $sources }}
+            - {{ printf "--%s-url=%s=%s" $kind $name $source.url | replace "$" "$$" | quote }}
+            {{- with $source.credentialsSecret }}
+            {{- $item := dict "key" "credentials" "path" (printf "%s/%s" $kind $name) }}
+            {{- $credentials = append $credentials (dict "secret" (dict "name" . "items" (list $item))) }}
+            - --{{ $kind }}-credentials-file={{ $name }}=/etc/tidegate/sources/{{ $item.path }}
+            {{- end }}
+            {{- end }}
             {{- end }}
             - --certificate-lifetime={{ .Values.webhook.certificateLifetime }}
             - --log-level={{ .Values.logLevel }}
@@ -58,6 +69,14 @@ spec:
             failureThreshold: 6
           resources:
             {{- toYaml .Values.autoscaler.resources | nindent 12 }}
+      {{- with $credentials }}
+          volumeMounts:
+            - { name: sources, mountPath: /etc/tidegate/sources, readOnly: true }
+      volumes:
+        - name: sources
+          projected:
+            sources: {{ toJson . }}
+      {{- end }}
 ---
 apiVersion: v1
 kind: Service

@@ -56,12 +56,19 @@ t.test('messages spell a name as the user did', async (t) => {
 
 t.test('a bad value is refused, but does not block other changes once it is in', async (t) => {
   const bad = service([{ port: 80 }], { target: '-1' });
-  t.match(validate(bad, null, config.defaults).errors, [/target is "-1"/]);
-  t.match(validate(bad, service([{ port: 80 }]), config.defaults).errors, [/target is "-1"/]);
-  t.match(validate(bad, structuredClone(bad), config.defaults), {
+  t.match(validate(bad, null, config).errors, [/target is "-1"/]);
+  t.match(validate(bad, service([{ port: 80 }]), config).errors, [/target is "-1"/]);
+  t.match(validate(bad, structuredClone(bad), config), {
     errors: { length: 0 },
     warnings: [/target is "-1"/],
   });
+});
+
+t.test('settings that cannot work get a warning', async (t) => {
+  const deployment = (settings) => ({ kind: 'Deployment', metadata: { annotations: ours(settings) } });
+  const warnings = (settings) => validate(deployment(settings), null, { ...config, sources: [] }).warnings;
+  t.match(warnings({ target: '10' }), [/concurrency is measured at a Service/]);
+  t.match(warnings({ metric: 'rabbitmq', queue: 'tasks', target: '10' }), [/needs a source/]);
 });
 
 t.test('only cleartext HTTP ports are proxied', async (t) => {

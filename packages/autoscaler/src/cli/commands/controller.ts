@@ -3,6 +3,7 @@ import { createLogger, LOG_LEVELS, type LogLevel } from '@tidegate/shared/log';
 import { parseDuration } from '@tidegate/shared/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Installation } from '../../kubernetes/installation.ts';
+import { addSourceFlags, sourcesFromFlags } from '../../signals/source-flags.ts';
 import {
   addInjectionFlags,
   addInstallationFlags,
@@ -46,6 +47,7 @@ export function registerController(program: Command): void {
     )
     .addHelpText('after', EXAMPLES)
     .action(runController);
+  addSourceFlags(controller);
 
   addInstallationFlags(program.command('await-webhooks', { hidden: true }))
     .description("Wait until the API server reaches the webhooks. The chart's post-install hook runs this.")
@@ -53,12 +55,13 @@ export function registerController(program: Command): void {
     .action(runAwaitWebhooks);
 }
 
-async function runController(flags: ControllerFlags): Promise<void> {
+async function runController(flags: ControllerFlags, command: Command): Promise<void> {
   const options = {
     ...injectionConfig(flags),
     installation: { release: flags.release, namespace: flags.namespace },
     namespaces: flags.watchNamespace ?? [],
     self: { name: flags.podName, address: flags.podAddress },
+    sources: sourcesFromFlags(command),
     certificateLifetimeMs: flags.certificateLifetime,
     externalMetrics: flags.externalMetrics ?? false,
   };

@@ -34,8 +34,8 @@ export function injectManifests(originals: readonly Manifest[], config: Injectio
   return { objects, warnings };
 }
 
-function check(object: Manifest, { defaults }: InjectionConfig): string[] {
-  const { errors, warnings } = validate(object, null, defaults);
+function check(object: Manifest, config: InjectionConfig): string[] {
+  const { errors, warnings } = validate(object, null, config);
   if (errors.length > 0) throw new UserError(`${nameOf(object)}: ${errors.join('; ')}`);
   return warnings.map((warning) => `${nameOf(object)}: ${warning}`);
 }

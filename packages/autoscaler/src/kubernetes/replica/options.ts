@@ -1,6 +1,7 @@
 import type { Clock } from '@tidegate/shared/clock';
 import type { Logger } from '@tidegate/shared/log';
 import type { Registry } from '@tidegate/shared/metrics';
+import type { Source } from '../../signals/sources.ts';
 import type { KubeClient } from '../api/index.ts';
 import type { Candidate } from '../election/election.ts';
 import type { InjectionConfig } from '../injection/inject.ts';
@@ -12,6 +13,7 @@ export interface ReplicaOptions extends InjectionConfig {
   /** Empty is all. */
   namespaces: readonly string[];
   self: Candidate;
+  sources: readonly Source[];
   certificateLifetimeMs: number;
   externalMetrics: boolean;
 }

@@ -6,6 +6,8 @@ import { createAdminServer } from '../../api/admin-server.ts';
 import { registerMonitoringRoutes } from '../../api/monitoring-routes.ts';
 import { Engine } from '../../engine/engine.ts';
 import { createReportServer } from '../../intake/report-server.ts';
+import { createSignals } from '../../signals/index.ts';
+import { metricsApiUsage } from '../../signals/usage/metrics-api.ts';
 import { ClusterCache, KubeClient, loadKubeConfig } from '../api/index.ts';
 import { Controller } from '../controller/controller.ts';
 import { CredentialKeeper } from '../credentials/keeper.ts';
@@ -32,7 +34,7 @@ export async function runReplica(options: ReplicaOptions, log: Logger): Promise<
   const context = { options, client, clock, log, registry };
 
   const credentials = new CredentialKeeper({ ...context, ...options });
-  const engine = new Engine({ clock, log, registry, secret: await credentials.load() });
+  const secret = await credentials.load();
 
   let finish = (): void => {};
   const finished = new Promise<void>((resolve) => (finish = resolve));
@@ -52,6 +54,9 @@ export async function runReplica(options: ReplicaOptions, log: Logger): Promise<
     mayWrite: () => leadership.election.mayWrite,
   });
   const cache = new ClusterCache({ client: leaderClient, clock, log, registry }, namespaces);
+  const usage = metricsApiUsage({ client, podByUid: (uid) => cache.podByUid(uid), clock });
+  const signals = createSignals({ sources: options.sources, usage, clock, log, registry });
+  const engine = new Engine({ clock, log, registry, secret, signals });
   const controller = new Controller({
     ...installation,
     client: leaderClient,

@@ -7,7 +7,7 @@ import type { Server } from 'node:https';
 import { createPatch } from 'rfc6902';
 import { inject, type InjectionConfig } from '../injection/inject.ts';
 import { markCheck, refuseMarkedCheck } from './self-check.ts';
-import { validate } from './validation.ts';
+import { validate, type ValidationConfig } from './validation.ts';
 
 /** A review holds an object twice, and the API server takes objects of up to 3 MiB. */
 const MAX_REVIEW_BYTES = 7 * 1024 * 1024;
@@ -27,7 +27,7 @@ interface Answer {
   warnings?: string[];
 }
 
-export interface WebhookOptions extends InjectionConfig {
+export interface WebhookOptions extends InjectionConfig, ValidationConfig {
   servicesIn: (namespace: string) => Promise<readonly V1Service[]>;
   log: Logger;
   registry: Registry;
@@ -51,7 +51,7 @@ const reviewSchema = {
 
 /** The admission webhooks. The server has no certificate until `server.setSecureContext` is called. */
 export function createWebhookServer(options: WebhookOptions): FastifyInstance<Server> {
-  const { servicesIn, defaults, log, registry } = options;
+  const { servicesIn, log, registry } = options;
   const reviews = new Counter({
     name: 'tidegate_admission_reviews_total',
     help: 'Admission reviews answered, by webhook and outcome.',
@@ -86,7 +86,7 @@ export function createWebhookServer(options: WebhookOptions): FastifyInstance<Se
     return { outcome, warnings, ...(outcome === 'injected' && { changed: pod }) };
   });
   route('validate', ({ object, oldObject }) => {
-    const verdict = validate(object, oldObject ?? null, defaults);
+    const verdict = validate(object, oldObject ?? null, options);
     return { outcome: verdict.errors.length > 0 ? 'refused' : 'allowed', ...verdict };
   });
   route('check-mutating', ({ object }) => ({ outcome: 'checked', changed: markCheck(object) }));

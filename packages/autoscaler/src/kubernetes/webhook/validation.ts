@@ -1,8 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubernetesObject, V1Deployment, V1Service } from '@kubernetes/client-node';
-import type { Layer, Settings } from '@tidegate/shared/settings';
+import { isRequestMetric, type Layer, metricTargets, type Settings } from '@tidegate/shared/settings';
+import { findSourceProblems, type Source } from '../../signals/sources.ts';
 import { isOptedIn, readSettings, settingAnnotations } from '../annotations.ts';
 import { planPorts } from '../service-ports.ts';
+
+export interface ValidationConfig {
+  defaults: Layer;
+  /** Absent if they are not known. */
+  sources?: readonly Source[];
+}
 
 export interface Verdict {
   errors: string[];
@@ -13,14 +20,17 @@ export interface Verdict {
 export function validate(
   object: KubernetesObject,
   previous: KubernetesObject | null,
-  defaults: Layer,
+  { defaults, sources }: ValidationConfig,
 ): Verdict {
   const warnings = misplacedAnnotations(object);
   if (!isOptedIn(object.metadata)) return { errors: [], warnings };
   const result = readSettings(object.metadata, defaults);
   warnings.push(...result.warnings.map(({ message }) => message));
-  if (result.ok)
-    return { errors: [], warnings: [...warnings, ...reasonsNotToScale(object, result.settings)] };
+  if (result.ok) {
+    warnings.push(...reasonsNotToScale(object, result.settings));
+    if (sources) warnings.push(...findSourceProblems(sources, result.settings));
+    return { errors: [], warnings };
+  }
 
   // A bad value that got in earlier must not block other changes, such as the removal of a finalizer.
   const annotationsOf = ({ metadata }: KubernetesObject): unknown => new Map(settingAnnotations(metadata));
@@ -30,7 +40,11 @@ export function validate(
 }
 
 function reasonsNotToScale(object: KubernetesObject, settings: Settings): string[] {
-  if (object.kind !== 'Service') return [];
+  if (object.kind !== 'Service') {
+    return metricTargets(settings)
+      .filter(({ metric }) => isRequestMetric(metric))
+      .map(({ metric }) => `${metric} is measured at a Service: annotate that, not the ${object.kind}`);
+  }
   const plan = planPorts(object as V1Service, settings);
   return plan.ok ? [] : [`Tidegate will not scale this Service: ${plan.declined.message}`];
 }
