@@ -83,6 +83,7 @@ export function configFor(
   return {
     type: 'config',
     ports,
+    credentials: Object.fromEntries(services.map(({ key }) => [key, credentialFor(secret, key)])),
     activators,
     containerConcurrency: lowestSet(all((settings) => settings.containerConcurrency)) ?? 0,
     queueDepth: Math.max(...all((settings) => settings.queueDepth)),
