@@ -70,7 +70,7 @@ function fronts(service: KubeService, workload: Workload): boolean {
   return selects(service.spec?.selector, workload.spec?.template.metadata?.labels);
 }
 
-export function diagnoseService(service: KubeService, workloads: Found<Workload>[]): string[] {
+function diagnoseService(service: KubeService, workloads: Found<Workload>[]): string[] {
   const { metadata } = service;
   const verdict = `Tidegate does not scale the Service ${metadata.namespace}/${metadata.name}.`;
   if (isOptedIn(metadata)) return [verdict, ...whyIgnored(metadata)];
@@ -94,10 +94,7 @@ export function diagnoseService(service: KubeService, workloads: Found<Workload>
   ];
 }
 
-export function diagnoseWorkload(
-  { kind, metadata }: Found<Workload>,
-  service: KubeService | undefined,
-): string[] {
+function diagnoseWorkload({ kind, metadata }: Found<Workload>, service: KubeService | undefined): string[] {
   const subject = `${metadata.namespace}/${metadata.name}`;
   if (service) {
     const command = `tidegate explain ${metadata.namespace}/${service.metadata.name}`;
@@ -118,7 +115,7 @@ function whyIgnored(metadata: Metadata): string[] {
   return [
     ...(read.ok ? [] : read.errors),
     ...read.warnings.map(({ message }) => message),
-    `It is annotated, but no autoscaler lists it. Unless that was done a moment ago, no release watches the namespace ${metadata.namespace}.`,
+    `It is annotated, but no autoscaler lists it. Unless that was done a moment ago, no running release watches the namespace ${metadata.namespace}.`,
   ];
 }
 

@@ -28,8 +28,7 @@ export async function findService(typed: string | undefined, choice: Choice): Pr
   const match = matches.length === 1 ? matches[0] : name && inDefaultNamespace(matches, source);
   if (match) return match;
   if (matches.length > 0) throw new UsageError(`Say which Service you mean: ${names(matches)}`);
-  if (listing.failures.length > 0)
-    throw new UserError('The autoscalers that answered do not list that Service');
+
   if (name === undefined) throw new UserError(`No Service is scaled${namespace ? ` in ${namespace}` : ''}`);
   const diagnosis = (await source.diagnose?.(name, namespace)) ?? [];
   if (diagnosis.length > 0) return { diagnosis };
