@@ -33,7 +33,7 @@ jobs:
       - run: pnpm typecheck
       - run: pnpm test
       - name: Test the package and the dashboard
-        run: pnpm exec tap e2e/host/packaging.test.ts e2e/host/dashboard*.test.ts
+        run: pnpm test:e2e e2e/host/packaging.test.ts e2e/host/dashboard*.test.ts
         env:
           CHROMIUM: google-chrome
       - run: helm lint deploy/helm/tidegate
