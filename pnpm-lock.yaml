@@ -285,9 +285,6 @@ importers:
       '@tidegate/shared':
         specifier: workspace:*
         version: link:../shared
-      cli-table3:
-        specifier: ^0.6.5
-        version: 0.6.5
       commander:
         specifier: ^14.0.3
         version: 14.0.3
