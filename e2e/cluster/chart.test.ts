@@ -1,0 +1,63 @@
+import { PROXY_NODE_FLAGS } from '@tidegate/shared/proxy-node-flags';
+import t from 'tap';
+import { parseAllDocuments } from 'yaml';
+import { CHART, helm, kubectl } from '../support/index.ts';
+
+const render = (...values) =>
+  helm('template', 'tidegate', CHART, '-n', 'tidegate', ...values.flatMap((value) => ['--set', value]));
+const objects = async (...values) =>
+  parseAllDocuments(await render(...values)).map((document) => document.toJS());
+const containerOf = (all, name) =>
+  all.find(({ kind, metadata }) => kind === 'Deployment' && metadata.name === name).spec.template.spec
+    .containers[0];
+
+t.setTimeout(120_000);
+
+t.test('two renders are identical', async (t) => {
+  t.equal(await render('externalMetrics.enabled=true'), await render('externalMetrics.enabled=true'));
+});
+
+t.test('the schema refuses mistakes', async (t) => {
+  for (const value of ['autoscaler.replicas=0', 'activater.replicas=3', 'namespaces={Shop}', 'logLevel=loud'])
+    await t.rejects(render(value), /schema/, value);
+});
+
+t.test('values reach the programs as they were typed', async (t) => {
+  const all = await objects(
+    'defaults.max-scale=2000000',
+    'defaults.health-check-paths=/$(a)',
+    'image.tag=1234567',
+  );
+  const { args, image } = containerOf(all, 'tidegate-autoscaler');
+  t.same(
+    args.filter((arg) => arg.startsWith('--default')),
+    ['--default=health-check-paths=/$$(a)', '--default=max-scale=2000000'],
+  );
+  t.equal(image, 'tidegate:1234567');
+  t.same(containerOf(all, 'tidegate-activator').command.slice(1, -1), PROXY_NODE_FLAGS);
+});
+
+t.test('with a list of namespaces, no workload can be touched elsewhere', async (t) => {
+  const rules = (await objects('namespaces={shop}'))
+    .filter(({ kind }) => kind === 'ClusterRole')
+    .flatMap(({ rules }) => rules);
+  t.same(
+    new Set(rules.flatMap(({ apiGroups }) => apiGroups)),
+    new Set(['authentication.k8s.io', 'admissionregistration.k8s.io']),
+  );
+});
+
+t.test('the PodMonitor names a port of both programs', async (t) => {
+  const all = await objects('podMonitor.enabled=true', 'podMonitor.labels.team=a');
+  const { metadata, spec } = all.find(({ kind }) => kind === 'PodMonitor');
+  t.equal(metadata.labels.team, 'a');
+  for (const name of ['tidegate-autoscaler', 'tidegate-activator'])
+    t.ok(containerOf(all, name).ports.some((port) => port.name === spec.podMetricsEndpoints[0].port));
+});
+
+t.test('the API server accepts the examples', async (t) => {
+  t.match(
+    await kubectl('create', '--dry-run=server', '--validate=strict', '-f', 'deploy/examples'),
+    /networkpolicy.*created/,
+  );
+});
