@@ -40,7 +40,7 @@ t.test('a steady Service', async (t) => {
 
 t.test('each rule is put in words', async (t) => {
   // prettier-ignore
-  const cases = [
+  const cases: [rule: string, settings: object, phases: number[][], words: string, options?: object][] = [
     ['stable-window', {}, [[50.3, 130]], '5.03, within measuring noise of 5 pods'],
     ['stable-window', { policy: 'knative' }, [[35.01, 130]], '7 a pod (70% of 10).\n35.01 ÷ 7 = just over 5, rounded up to 6'],
     ['stable-window', { 'container-concurrency': 4 }, [[3, 70]], '4 a pod (container-concurrency 4)'],
