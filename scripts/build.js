@@ -1,5 +1,4 @@
 // Bundles the two programs into dist/. They need nothing but Node to run.
-import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -47,9 +46,9 @@ async function publish(name, contents, mode = 0o644) {
 }
 
 await mkdir(DIST, { recursive: true });
-const proxyEntry = 'packages/queue-proxy/src/main.ts';
+
 const inputs = await Promise.all([
   bundleAutoscaler(),
-  existsSync(join(ROOT, proxyEntry)) ? bundleProgram('queue-proxy.js', proxyEntry) : [],
+  bundleProgram('queue-proxy.js', 'packages/queue-proxy/src/main.ts'),
 ]);
 await publish('THIRD-PARTY-LICENSES.txt', await collectLicenses(inputs.flat()));
