@@ -36,7 +36,7 @@ t.test('the proxy imports nothing of the control plane', async (t) => {
   const inputs = Object.keys(metafile.inputs);
   t.ok(inputs.some((path) => path.includes('/undici/')));
   t.same(
-    inputs.filter((path) => /fastify|@kubernetes|autoscaler\/src/.test(path)),
+    inputs.filter((path) => /fastify|@kubernetes|croner|autoscaler\/src/.test(path)),
     [],
   );
 });

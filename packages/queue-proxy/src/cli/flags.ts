@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
 import { messageOf, UsageError } from '@tidegate/shared/errors';
 import type { Role } from '@tidegate/shared/protocol';
-import { CATALOGUE } from '@tidegate/shared/settings';
+import type { Setting } from '@tidegate/shared/settings/declare';
+import { requestSettings } from '@tidegate/shared/settings/requests';
 import { closest, distance } from 'fastest-levenshtein';
 
 export interface Flag {
@@ -10,17 +11,13 @@ export interface Flag {
   help: string;
   /** Absent if both roles take it. */
   role?: Role;
-  isSetting?: boolean;
 }
 
 export const DEFAULT_MAX_HELD_TOTAL = 16_000;
 
-function setting(name: string, value: string, role?: Role): [string, Flag] {
-  const { help, type, fallback } = CATALOGUE.get(name)!;
-  return [
-    name,
-    { value, help: `${help} Default: ${type.format(fallback!) || 'none'}.`, role, isSetting: true },
-  ];
+function setting<Value extends {}>(declared: Setting<Value>, value: string, role?: Role): [string, Flag] {
+  const { name, help, type, fallback } = declared;
+  return [name, { value, role, help: `${help} Default: ${type.format(fallback) || 'none'}.` }];
 }
 
 export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
@@ -34,8 +31,8 @@ export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
   ['autoscaler', { value: 'URL', help: 'Where to report, as ws://HOST:PORT. A sidecar also works without.' }],
   ['token-file', { value: 'FILE', help: 'Holds the token for the autoscaler. Default: $TIDEGATE_TOKEN.' }],
   ['log-level', { value: 'LEVEL', help: 'debug, info (the default), warn, error or silent.' }],
-  setting('drain-quiet-period', 'DURATION'),
-  setting('drain-timeout', 'DURATION'),
+  setting(requestSettings.drainQuietPeriodMs, 'DURATION'),
+  setting(requestSettings.drainTimeoutMs, 'DURATION'),
   ['help', { help: 'Show this text.' }],
   ['port', { value: 'PORT', role: 'sidecar', help: 'Where callers connect. Repeat it for more ports.' }],
   ['upstream-port', { value: 'PORT', role: 'sidecar', help: "The app's port, one for each --port." }],
@@ -60,11 +57,11 @@ export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
       help: 'A sleep or httpGet hook to carry out when draining. May repeat.',
     },
   ],
-  setting('container-concurrency', 'N', 'sidecar'),
-  setting('queue-depth', 'N', 'sidecar'),
-  setting('queue-timeout', 'DURATION', 'sidecar'),
-  setting('request-timeout', 'DURATION', 'sidecar'),
-  setting('health-check-paths', 'PATHS', 'sidecar'),
+  setting(requestSettings.containerConcurrency, 'N', 'sidecar'),
+  setting(requestSettings.queueDepth, 'N', 'sidecar'),
+  setting(requestSettings.queueTimeoutMs, 'DURATION', 'sidecar'),
+  setting(requestSettings.requestTimeoutMs, 'DURATION', 'sidecar'),
+  setting(requestSettings.healthCheckPaths, 'PATHS', 'sidecar'),
   [
     'handover-port',
     { value: 'PORT', role: 'activator', help: 'Where full sidecars connect. Default: any free port.' },
@@ -111,7 +108,6 @@ export function readFlags(args: string[]): Given {
 }
 
 function unknownFlag(typed: string, name: string): UsageError {
-  if (CATALOGUE.has(name)) return new UsageError(`${typed} is a setting of the autoscaler, not of the proxy`);
   const nearest = closest(name, [...FLAGS.keys()]);
   const hint =
     distance(name, nearest) <= Math.max(2, nearest.length / 3) ? `did you mean --${nearest}?` : 'see --help';

@@ -1,13 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '@tidegate/shared/errors';
 import { LOG_LEVELS, type LogLevel } from '@tidegate/shared/log';
-import { requireSettings, type Settings } from '@tidegate/shared/settings';
+import type { Settings } from '@tidegate/shared/settings';
+import { requestSettings } from '@tidegate/shared/settings/requests';
 import { choice, integer, type ValueType } from '@tidegate/shared/settings/value-types';
 import type { LinkTarget } from '../link/link.ts';
 import type { Hook } from '../sidecar/pre-stop.ts';
 import type { Probe } from '../sidecar/readiness/probe.ts';
 import { DEFAULT_MAX_HELD_TOTAL, FLAGS, type Given } from './flags.ts';
 import { parseHook, parseProbe } from './kubernetes-json.ts';
+
+type RequestSettings = Pick<Settings, keyof typeof requestSettings>;
 
 interface CommonOptions {
   /** Undefined is every interface. */
@@ -16,7 +19,7 @@ interface CommonOptions {
   adminPort: number;
   autoscaler: LinkTarget | undefined;
   logLevel: LogLevel;
-  settings: Settings;
+  settings: RequestSettings;
 }
 
 export interface SidecarOptions extends CommonOptions {
@@ -44,11 +47,9 @@ const WEBSOCKET_URL: ValueType<string> = {
 
 export function readOptions(given: Given, env: NodeJS.ProcessEnv): SidecarOptions | ActivatorOptions {
   const role = read(given, 'role', choice(['sidecar', 'activator'])).at(-1) ?? 'sidecar';
-  const values: Record<string, string> = {};
-  for (const [name, texts] of given) {
+  for (const name of given.keys()) {
     const flag = FLAGS.get(name)!;
     if (flag.role && flag.role !== role) throw new UsageError(`--${name} is only for --role ${flag.role}`);
-    if (flag.isSetting) values[name] = texts.at(-1)!;
   }
   const host = given.get('host')?.at(-1);
   const common: CommonOptions = {
@@ -57,7 +58,7 @@ export function readOptions(given: Given, env: NodeJS.ProcessEnv): SidecarOption
     adminPort: read(given, 'admin-port', LISTEN_PORT).at(-1) ?? 0,
     autoscaler: readAutoscaler(given, env),
     logLevel: read(given, 'log-level', choice(LOG_LEVELS)).at(-1) ?? 'info',
-    settings: requireSettings([{ origin: 'flag', values, spell: (name) => `--${name}` }]).settings,
+    settings: readSettings(given),
   };
   return role === 'sidecar' ? readSidecar(given, common) : readActivator(given, common);
 }
@@ -93,6 +94,15 @@ function readActivator(given: Given, common: CommonOptions): ActivatorOptions {
     maxHeldTotal: read(given, 'max-held-total', integer(1, 1_000_000)).at(-1) ?? DEFAULT_MAX_HELD_TOTAL,
     isOnlyEntrance: given.has('only-entrance'),
   };
+}
+
+/** The whole catalogue would bring the autoscaler's libraries with it, so only this group is read. */
+function readSettings(given: Given): RequestSettings {
+  const fields = Object.entries(requestSettings).map(([field, { name, type, fallback }]) => [
+    field,
+    read<unknown>(given, name, type).at(-1) ?? fallback,
+  ]);
+  return Object.fromEntries(fields) as RequestSettings;
 }
 
 function readAutoscaler(given: Given, env: NodeJS.ProcessEnv): LinkTarget | undefined {

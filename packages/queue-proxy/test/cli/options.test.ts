@@ -25,7 +25,7 @@ t.test('bad input is named, with what is allowed', async (t) => {
     ['--port http --upstream-port 1', /--port is "http", but must be a whole number from 0 to 65535/],
     [`${PAIR} --container-concurency 1`, /did you mean --container-concurrency\?/],
     [`${PAIR} --container-concurrency 1.5`, /--container-concurrency is "1.5", but must be a whole number/],
-    [`${PAIR} --target 10`, /a setting of the autoscaler/],
+    [`${PAIR} --target 10`, /--target is not a flag; see --help/],
     [`${PAIR} --handover-port 1`, /only for --role activator/],
     [`${PAIR} --admin-port`, /--admin-port/],
     [`${PAIR} --autoscaler host:1`, /must be a URL such as ws:/],

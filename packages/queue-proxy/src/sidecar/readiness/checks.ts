@@ -1,6 +1,7 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { connect, isIPv6 } from 'node:net';
 import { messageOf } from '@tidegate/shared/errors';
+import { checkGrpcHealth } from './grpc-health.ts';
 import type { Check, HttpGet } from './probe.ts';
 
 const MAX_REDIRECTS = 10;
@@ -16,10 +17,7 @@ export async function runCheck(check: Check, timeoutMs: number): Promise<CheckRe
   try {
     if (check.kind === 'tcp') await connectOnce(check.host, check.port, abort.signal);
     else if (check.kind === 'http') await get(check, abort.signal);
-    else
-      await (
-        await import('./grpc-health.ts')
-      ).checkGrpcHealth(origin('http', check), check.service, abort.signal);
+    else await checkGrpcHealth(origin('http', check), check.service, abort.signal);
     return { verdict: 'passed' };
   } catch (error) {
     if (abort.signal.aborted) return { verdict: 'timed-out', cause: `no answer in ${timeoutMs} ms` };
@@ -59,8 +57,8 @@ async function get(check: HttpGet, signal: AbortSignal): Promise<void> {
   throw new Error(`more than ${MAX_REDIRECTS} redirects`);
 }
 
-async function fetchHead(url: URL, check: HttpGet, signal: AbortSignal): Promise<IncomingMessage> {
-  const send = url.protocol === 'https:' ? (await import('node:https')).request : httpRequest;
+function fetchHead(url: URL, check: HttpGet, signal: AbortSignal): Promise<IncomingMessage> {
+  const { request: send } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
   const headers: Record<string, string> = {};
   for (const [name, value] of check.headers) {
     const key = name.toLowerCase();

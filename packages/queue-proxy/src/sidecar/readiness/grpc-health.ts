@@ -1,5 +1,3 @@
-import { connect } from 'node:http2';
-
 // Both messages of grpc.health.v1 have a single field, which does not justify a gRPC library in every pod.
 const FRAME_HEADER_BYTES = 5;
 const SERVICE_FIELD = 0x0a;
@@ -8,7 +6,7 @@ const MAX_REPLY_BYTES = 1024;
 
 /** Resolves if `grpc.health.v1.Health/Check` says SERVING. */
 export function checkGrpcHealth(origin: string, service: string, signal: AbortSignal): Promise<void> {
-  const session = connect(origin);
+  const session = process.getBuiltinModule('node:http2').connect(origin);
   return new Promise<void>((resolve, reject) => {
     session.on('error', reject);
     const call = session.request(
