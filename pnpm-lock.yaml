@@ -184,6 +184,10 @@ settings:
 overrides:
   cookie: ^1.0.2
 
+patchedDependencies:
+  http-proxy@1.18.1: 07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51
+  undici@7.30.5: 42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2
+
 importers:
 
   .:
@@ -232,7 +236,7 @@ importers:
         version: 9.0.0
       http-proxy:
         specifier: ^1.18.1
-        version: 1.18.1(debug@4.4.3(supports-color@7.2.0))
+        version: 1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0))
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
@@ -359,7 +363,7 @@ importers:
         version: 1.4.7
       undici:
         specifier: ^7.30.5
-        version: 7.30.5
+        version: 7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2)
       uplot:
         specifier: ^1.6.32
         version: 1.6.32
@@ -405,10 +409,10 @@ importers:
         version: 1.0.16
       http-proxy:
         specifier: ^1.18.1
-        version: 1.18.1(debug@4.4.3(supports-color@7.2.0))
+        version: 1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0))
       undici:
         specifier: ^7.30.5
-        version: 7.30.5
+        version: 7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2)
       ws:
         specifier: ^8.23.4
         version: 8.23.4
@@ -4497,7 +4501,7 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
-  http-proxy@1.18.1(debug@4.4.3(supports-color@7.2.0)):
+  http-proxy@1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0)):
     dependencies:
       eventemitter3: 4.0.7
       follow-redirects: 1.16.3(debug@4.4.3(supports-color@7.2.0))
@@ -5498,7 +5502,7 @@ snapshots:
 
   undici@6.29.2: {}
 
-  undici@7.30.5: {}
+  undici@7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2): {}
 
   uplot@1.6.32: {}
 
