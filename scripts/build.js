@@ -20,6 +20,8 @@ async function bundleProgram(name, entry, options) {
     legalComments: 'none',
     metafile: true,
     write: false,
+    // Node's own module of this name prints a deprecation warning.
+    alias: { punycode: 'punycode/punycode.js' },
     // Bundled CommonJS libraries still call require() for Node's own modules.
     banner: {
       js: "#!/usr/bin/env node\nimport { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
