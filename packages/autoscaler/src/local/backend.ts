@@ -6,6 +6,7 @@ import type { ServiceDefinition } from './config/definition.ts';
 import type { RunContext } from './context.ts';
 import { FrontDoor } from './front-door.ts';
 import { addressOf } from './ports.ts';
+import type { Replica } from './replicas/replica.ts';
 import { LocalService } from './service.ts';
 
 /** Requests that are held for a broken command will never be answered, so they are not waited for. */
@@ -35,7 +36,7 @@ export class LocalBackend {
     const services = [...this.#services.values()];
     engine.on('decision', (key, decision) => this.#services.get(key)?.apply(decision));
     engine.on('source', ({ role, id }, { ready }) => {
-      if (role === 'sidecar') for (const { replicas } of services) replicas.find(id)?.setReady(ready);
+      if (role === 'sidecar') this.findReplica(id)?.setReady(ready);
     });
     children.open();
     for (const service of services) service.start();
@@ -47,6 +48,10 @@ export class LocalBackend {
     if (doors.length > 0) await this.#frontDoor.open(doors.map(({ key }) => key));
     for (const { key, url } of doors)
       log.info({ event: 'listening', service: key, url }, `Serving on ${url}`);
+  }
+
+  findReplica(id: string): Replica | undefined {
+    return [...this.#services.values()].flatMap(({ replicas }) => replicas.find(id) ?? [])[0];
   }
 
   updateSettings(key: ServiceKey, changes: Record<string, string | null>): void {

@@ -9,7 +9,7 @@ export async function preflight(options: RunOptions, ports: PortPool): Promise<S
   const { services, host, adminHost, adminPort } = options;
   if (process.platform === 'win32') throw new UserError('run needs process groups; on Windows, use WSL');
   for (const service of services) {
-    checkSettings(service);
+    checkSettings(service, options);
     if (adminPort && service.port === adminPort) {
       throw new UsageError(`--admin-port and ${service.portSetting} are both ${adminPort}, but must differ`);
     }
@@ -25,9 +25,9 @@ export async function preflight(options: RunOptions, ports: PortPool): Promise<S
   );
 }
 
-function checkSettings(service: ServiceDefinition): void {
+function checkSettings(service: ServiceDefinition, { sources }: RunOptions): void {
   try {
-    resolveLocalSettings(service);
+    resolveLocalSettings(service, sources);
   } catch (error) {
     if (service.file === undefined || !(error instanceof UsageError)) throw error;
     throw new UsageError(`${service.file}, service ${service.name}: ${error.message}`);

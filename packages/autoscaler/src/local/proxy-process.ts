@@ -43,7 +43,7 @@ export class ProxyProcess {
   }
 
   #launch(earlierFailures: number): void {
-    const { children, clock, metrics, reportUrl, secret } = this.#context;
+    const { children, clock, env, metrics, reportUrl, secret } = this.#context;
     const { identity, args, log } = this.#spec;
     const level = log.level === 'info' ? 'warn' : log.level;
     const flags = [...args, '--admin-port', '0', '--autoscaler', reportUrl, '--log-level', level];
@@ -51,7 +51,7 @@ export class ProxyProcess {
     const child = children.spawn({
       command: [process.execPath, ...PROXY_NODE_FLAGS, QUEUE_PROXY, ...flags],
       // NODE_OPTIONS is meant for the user's app.
-      env: { ...process.env, NODE_OPTIONS: undefined, TIDEGATE_TOKEN: tokenFor(secret, identity) },
+      env: { ...env, NODE_OPTIONS: undefined, TIDEGATE_TOKEN: tokenFor(secret, identity) },
       onLine: (line) => relayLogLine(log, line),
       onMessage: (message) => log.debug({ message, pid: child.pid }, `The ${identity.role} has started`),
     });

@@ -6,6 +6,9 @@ import { collectDefaultMetrics, Registry } from '@tidegate/shared/metrics';
 import { createAdminServer } from '../api/admin-server.ts';
 import { Engine } from '../engine/engine.ts';
 import { createReportServer } from '../intake/report-server.ts';
+import { createSignals } from '../signals/index.ts';
+import { withoutSourceCredentials } from '../signals/source-flags.ts';
+import { processUsage } from '../signals/usage/processes.ts';
 import { listenAsAdmin } from './admin.ts';
 import { LocalBackend } from './backend.ts';
 import { LOOPBACK } from './defaults.ts';
@@ -20,7 +23,7 @@ import { identityOf } from './tokens.ts';
 
 /** Wires one run together, and resolves with its exit code once nothing of it is left. */
 export async function runLocally(options: RunOptions): Promise<number> {
-  const { host, adminHost, adminPort, startTimeoutMs, shutdownTimeoutMs } = options;
+  const { sources, host, adminHost, adminPort, startTimeoutMs, shutdownTimeoutMs } = options;
   const ports = new PortPool([adminPort ?? 0, ...options.services.flatMap(({ port }) => port ?? [])]);
   const services = await preflight(options, ports);
 
@@ -29,7 +32,9 @@ export async function runLocally(options: RunOptions): Promise<number> {
   const metrics = createLocalMetrics(registry);
   const { log, view } = openOutput(options.logLevel, options.isLive, clock, metrics);
   const secret = randomBytes(32).toString('base64url');
-  const engine = new Engine({ clock, log, registry, secret });
+  const usage = processUsage((pod) => backend.findReplica(pod.id)?.pid);
+  const signals = createSignals({ sources, usage, clock, log, registry });
+  const engine = new Engine({ clock, log, registry, secret, signals });
   const authenticate = async (token: string) => identityOf(secret, token);
   const reportServer = await createReportServer({ engine, authenticate, clock, log, registry });
   await reportServer.listen({ host: LOOPBACK, port: 0 });
@@ -38,8 +43,9 @@ export async function runLocally(options: RunOptions): Promise<number> {
   let fail!: (error: Error) => void;
   const failure = new Promise<Error>((resolve) => (fail = resolve));
   const children = new Children(clock, log);
-  const backend = new LocalBackend(
-    { clock, log, metrics, engine, children, ports, secret, reportUrl, startTimeoutMs, fail },
+  const env = withoutSourceCredentials(process.env);
+  const backend: LocalBackend = new LocalBackend(
+    { clock, log, metrics, engine, children, ports, sources, env, secret, reportUrl, startTimeoutMs, fail },
     services,
     host,
   );

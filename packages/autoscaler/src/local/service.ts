@@ -27,7 +27,7 @@ export class LocalService {
     this.definition = definition;
     this.#context = context;
     this.#log = context.log.child({ service: this.key });
-    this.#resolved = resolveLocalSettings(definition);
+    this.#resolved = resolveLocalSettings(definition, context.sources);
     this.replicas = new ReplicaSet(context, {
       key: this.key,
       name,
@@ -65,7 +65,7 @@ export class LocalService {
   /** All of `changes` or, with a UsageError, none. */
   updateSettings(changes: Record<string, string | null>): void {
     const overrides = mergeOverrides(this.#overrides, changes);
-    this.#resolved = resolveLocalSettings(this.definition, overrides);
+    this.#resolved = resolveLocalSettings(this.definition, this.#context.sources, overrides);
     this.#overrides = overrides;
     this.#log.info({ event: 'settings', changes }, `Settings changed: ${JSON.stringify(changes)}`);
     this.#declare();

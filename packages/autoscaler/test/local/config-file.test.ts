@@ -30,7 +30,7 @@ services:
     cwd: join(import.meta.dirname, '..'),
     env: { RETRIES: '010', DEBUG: 'true', EMPTY: '' },
   });
-  t.match(resolveLocalSettings(site).settings, {
+  t.match(resolveLocalSettings(site, []).settings, {
     windowMs: 30_000,
     target: { value: 10 },
     healthCheckPaths: ['/healthz', '/readyz'],
@@ -63,7 +63,7 @@ t.test('faults are named with their line', async (t) => {
     t.throws(() => read(text), { name: 'UsageError', message }, String(message));
   }
   const [typo] = read(web('command: a', 'port: 80', 'settings:', '  targt: 10'));
-  t.throws(() => resolveLocalSettings(typo), /targt \(line 6\) is not a setting; did you mean target\?/);
+  t.throws(() => resolveLocalSettings(typo, []), /targt \(line 6\) is not a setting; did you mean target\?/);
 });
 
 t.test('files as editors save them', async (t) => {

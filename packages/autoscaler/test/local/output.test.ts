@@ -29,7 +29,9 @@ t.test('the live view shows changes and state, also in a flood of output', async
   const clock = new ManualClock();
   const view = new LiveView(terminal, clock, () => dropped++);
   const service: any = { name: 'web', metric: 'concurrency', mode: 'panic', reason: 'The state.' };
-  view.start(() => [{ ...service, ready: 2, starting: 3, desired: 5, concurrency: 50, queued: 4, rps: null }]);
+  view.start(() => [
+    { ...service, ready: 2, starting: 3, desired: 5, concurrency: 50, queued: 4, rps: null },
+  ]);
   const log = (record: object) => view.write(JSON.stringify({ level: 'info', time: 0, ...record }));
   for (let count = 0; count < 510; count++) log({ event: 'output', replica: 'web-1', msg: 'noise' });
   log({ event: 'scale', service: 'local/web', from: 2, to: 5, mode: 'panic', msg: 'The cause.' });

@@ -3,7 +3,11 @@ import { initialReplicas, mergeOverrides, resolveLocalSettings } from '../../src
 
 function resolve(values: Record<string, string>, definition: object = {}, overrides = {}) {
   const service = { name: 'app', port: 80, portSetting: '--port', app: { command: ['app'] } };
-  return resolveLocalSettings({ ...service, layers: [{ origin: 'flag', values }], ...definition }, overrides);
+  return resolveLocalSettings(
+    { ...service, layers: [{ origin: 'flag', values }], ...definition },
+    [],
+    overrides,
+  );
 }
 
 t.test('max-scale has a default that never undercuts what was asked for', async (t) => {
@@ -17,7 +21,11 @@ t.test('max-scale has a default that never undercuts what was asked for', async 
 });
 
 t.test('one replica starts unless initial-scale says otherwise', async (t) => {
-  const flags: Record<string, string>[] = [{}, { 'initial-scale': '0' }, { 'initial-scale': '9', 'max-scale': '4' }];
+  const flags: Record<string, string>[] = [
+    {},
+    { 'initial-scale': '0' },
+    { 'initial-scale': '9', 'max-scale': '4' },
+  ];
   t.same(
     flags.map((values) => initialReplicas(resolve(values).settings)),
     [1, 0, 4],

@@ -10,6 +10,7 @@ import {
   type ServiceDefinition,
 } from '../../local/config/definition.ts';
 import { DEFAULT_ADMIN_PORT, DEFAULT_MAX_SCALE, LOOPBACK, RUN_DEFAULTS } from '../../local/defaults.ts';
+import { addSourceFlags, sourcesFromFlags } from '../../signals/source-flags.ts';
 import { addSettingFlags, flagLayer } from '../setting-flags.ts';
 
 interface RunFlags {
@@ -33,7 +34,7 @@ const EXAMPLES = `
 Examples:
   tidegate run --port 8080 --target 10 -- node server.js
   tidegate run --port 8080 --container-concurrency 1 -- python3 -m http.server {port}
-  tidegate run --rabbitmq-url amqp://localhost --metric rabbitmq --queue tasks --target 100 -- node worker.js
+  tidegate run --rabbitmq-url http://localhost:15672 --metric rabbitmq --queue tasks --target 100 -- node worker.js
   tidegate run --config tidegate.yaml`;
 
 export function registerRun(program: Command): void {
@@ -63,10 +64,12 @@ export function registerRun(program: Command): void {
     'initial-scale': '1',
     'max-scale': `${DEFAULT_MAX_SCALE}, or min-scale if that is more`,
   });
+  addSourceFlags(run);
 
   run.action(async (command: string[], flags: RunFlags) => {
     const options = {
       services: await readServices(run, command, flags),
+      sources: sourcesFromFlags(run),
       host: readHost('--host', flags.host),
       adminHost: readHost('--admin-host', flags.adminHost),
       adminPort: readPort('--admin-port', flags.adminPort),

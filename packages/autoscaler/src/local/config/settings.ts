@@ -9,6 +9,7 @@ import {
   type ResolvedSettings,
   type Settings,
 } from '@tidegate/shared/settings';
+import { findSourceProblems, type Source } from '../../signals/sources.ts';
 import { DEFAULT_MAX_SCALE, MAX_REPLICAS, RUN_DEFAULTS } from '../defaults.ts';
 import type { ServiceDefinition } from './definition.ts';
 
@@ -19,6 +20,7 @@ const RUN_DEFAULT = 'run default';
 /** Weakest first: the defaults of a local run, the definition's own layers, and changes made while running. */
 export function resolveLocalSettings(
   definition: ServiceDefinition,
+  sources: readonly Source[],
   overrides: Overrides = {},
 ): ResolvedSettings {
   const given: Layer[] = [...definition.layers, { origin: 'PATCH', values: overrides }];
@@ -31,6 +33,8 @@ export function resolveLocalSettings(
     }
   }
   requireMeasurable(definition, settings);
+  const problems = findSourceProblems(sources, settings);
+  if (problems.length > 0) throw new UsageError(problems.join('; '));
 
   const maxScale = Math.max(DEFAULT_MAX_SCALE, ...Object.values(floors));
   const values = origins['max-scale'] ? RUN_DEFAULTS : { ...RUN_DEFAULTS, 'max-scale': String(maxScale) };
@@ -59,6 +63,7 @@ function replicaFloors(settings: Settings): Record<string, number> {
     'min-scale': settings.minScale,
     'activation-scale': settings.activationScale,
     'initial-scale': settings.initialScale ?? 0,
+    'a count in schedule': Math.max(0, ...settings.schedule.map(({ pods }) => pods)),
   };
 }
 

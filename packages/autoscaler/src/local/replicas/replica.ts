@@ -135,7 +135,7 @@ export class Replica {
       command: command.map(withPort),
       cwd,
       env: {
-        ...process.env,
+        ...this.#context.env,
         ...Object.fromEntries(Object.entries(env).map(([name, value]) => [name, withPort(value)])),
         ...(port === undefined ? {} : { PORT: String(port) }),
         TIDEGATE_REPLICA: this.#spec.name,
