@@ -1,0 +1,149 @@
+import t from 'tap';
+import { annotations, app, APP_IMAGE, call, hasSidecar, install, until } from '../support/index.ts';
+
+// Certificates are replaced every 15 s, so every case here also runs across rotations.
+const release = await install(t, 'injection', { values: { webhook: { certificateLifetime: '30s' } } });
+const { apps } = release;
+const settings = { 'min-scale': 1 };
+
+/** The pod that a Deployment's template would become, or a rejection. */
+async function admit(deployment): Promise<any> {
+  const { metadata, spec } = deployment.spec.template;
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: 'trial' }, spec };
+  const { stdout } = await apps.apply([pod], '--dry-run=server', '-o', 'json');
+  return JSON.parse(stdout);
+}
+
+await apps.kubectl('label', 'namespace', apps.name, 'pod-security.kubernetes.io/enforce=restricted');
+t.jobs = 6;
+
+t.test('the webhooks work the moment that the install returns', async (t) => {
+  const [bad] = app('bad', { settings: { 'panic-threshold-percentage': 50 } });
+  await t.rejects(
+    apps.apply([bad]),
+    /autoscaling.tidegate.dev\/panic-threshold-percentage is "50", but must be a number from 110 to 1000/,
+  );
+});
+
+t.test('a pod made just after its Service gets a sidecar, on each port of each container', async (t) => {
+  const probe = { httpGet: { path: '/healthz', port: 'http' }, periodSeconds: 1 };
+  const [service, deployment] = app('several', {
+    settings: { ...settings, 'skip-ports': 'raw', 'sidecar-memory-limit': '300Mi' },
+    env: { PORTS: '17900,7000' },
+    container: { ports: [{ name: 'http', containerPort: 17900 }], readinessProbe: probe },
+    service: {
+      ports: [
+        { name: 'http', port: 80, targetPort: 'http' },
+        { name: 'raw', port: 70, targetPort: 7000 },
+      ],
+    },
+  });
+  const { containers } = deployment.spec.template.spec;
+  const { securityContext } = containers[0];
+  containers.push({
+    name: 'api',
+    image: APP_IMAGE,
+    env: [{ name: 'PORTS', value: '9000' }],
+    ports: [{ name: 'api', containerPort: 9000 }],
+    securityContext,
+  });
+  const [second] = app('second', { settings, targetPort: 'api', service: { selector: { app: 'several' } } });
+  await apps.apply([service, second, deployment]);
+
+  const [pod] = await apps.untilPods('several', 1);
+  t.equal((await apps.list('replicasets', 'app=several')).length, 1, 'without a restart');
+  t.has(pod.spec.containers[2], { resources: { limits: { memory: '300Mi', cpu: undefined } } });
+  const targets = async (name) =>
+    (
+      await apps.list(
+        'endpointslices',
+        `kubernetes.io/service-name=${name},endpointslice.kubernetes.io/managed-by=endpointslice-controller.k8s.io`,
+      )
+    )[0].ports;
+  for (const [name, port, appPort, isProxied] of [
+    ['several', 80, 17900, true],
+    ['second', 80, 9000, true],
+    ['several', 70, 7000, false],
+  ] as const) {
+    const { headers } = await call(await apps.untilServing(name, port));
+    t.equal(headers['x-port'], `${appPort}`);
+    t.equal(
+      (await targets(name)).some((target) => target.port === appPort),
+      !isProxied,
+      `${name}:${port}`,
+    );
+  }
+});
+
+t.test("a liveness restart is not held up, and an idle pod's own hook runs before it goes", async (t) => {
+  const container = {
+    livenessProbe: {
+      httpGet: { path: '/healthz', port: 'http' },
+      periodSeconds: 1,
+      timeoutSeconds: 5,
+      failureThreshold: 1,
+      initialDelaySeconds: 8,
+    },
+    lifecycle: { preStop: { httpGet: { path: '/pre-stop', port: 'http' } } },
+  };
+  await apps.apply(app('hooked', { settings, container }));
+  const { name } = (await apps.untilPods('hooked', 1))[0].metadata;
+  const restarts = async () =>
+    Object.fromEntries(
+      (await apps.get('pod', name)).status.containerStatuses.map((status) => [
+        status.name,
+        status.restartCount,
+      ]),
+    );
+  const before = await restarts();
+  await call(`${await apps.untilServing('hooked')}/break`);
+  // Held up, it would take the five minutes of a drain.
+  await until('the restart', async () => (await restarts()).app > before.app, { timeoutMs: 45_000 });
+  t.equal((await restarts())['tidegate-proxy'], 0);
+
+  await apps.untilServing('hooked');
+  const logs = apps.kubectl('logs', '--follow', name);
+  await apps.kubectl('delete', 'pod', name, '--timeout=45s');
+  t.match(await logs, /pre-stop/);
+});
+
+t.test('validation refuses, warns and suggests', async (t) => {
+  const tryOut = (object) => apps.apply([object], '--dry-run=server');
+  const [service, deployment] = app('trial', {
+    settings: { 'min-scael': 1 },
+    service: { clusterIP: 'None' },
+  });
+  service.metadata.annotations['autoscaling.knative.dev/targetBurstCapacity'] = '0';
+  const { stderr } = await tryOut(service);
+  t.match(stderr, /min-scael is not a setting; did you mean autoscaling.tidegate.dev\/min-scale\?/);
+  t.match(stderr, /targetBurstCapacity has no effect/);
+  t.match(stderr, /will not scale this Service: callers of a headless Service/);
+
+  deployment.spec.template.metadata.annotations = { 'autoscaling.knative.dev/target': '1' };
+  t.match((await tryOut(deployment)).stderr, /no effect on a pod template/);
+  deployment.metadata.annotations = annotations({ 'min-scale': 3, 'max-scale': 2 });
+  await t.rejects(tryOut(deployment), /min-scale is 3, but must be at most max-scale/);
+});
+
+t.test('certificates rotate without a gap', async (t) => {
+  const [service, deployment] = app('rotating', { settings });
+  await apps.apply([service]);
+  const expiries = new Set();
+  const outcomes = new Set();
+  await until('a rotation', async () => {
+    outcomes.add(hasSidecar(await admit(deployment)));
+    return (
+      expiries.add(/^tidegate_webhook_certificate_expiry\S+ (\S+)/m.exec(await release.metrics())?.[1])
+        .size >= 3
+    );
+  });
+  t.same([...outcomes], [true]);
+});
+
+t.test('the admin port is open to a port-forward, and not to other pods', async (t) => {
+  t.equal((await call(`${await release.forwardAdmin(t)}/api/v1/services`)).status, 200);
+  await t.rejects(
+    call(`http://${(await release.leader()).status.podIP}:9090/api/v1/services`),
+    /ECONNREFUSED/,
+  );
+});
