@@ -41,7 +41,7 @@ export function plotOptions(
   };
   return {
     legend: { show: false },
-    padding: [8, 24, 0, 0],
+    padding: [8, 32, 0, 0],
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     scales: {
       x: { range: () => [current().time.from, current().time.to] },
