@@ -1,3 +1,4 @@
+import type { Load } from '@tidegate/shared/load';
 import type { Settings } from '@tidegate/shared/settings';
 import type { Decider } from './decider.ts';
 
@@ -12,6 +13,17 @@ export const ENTRY_KINDS = [
   'settings', // an index into the page's settings
 ] as const;
 export type EntryKind = (typeof ENTRY_KINDS)[number];
+
+/** In the order of a journal's samples. Only a policy that reads whole samples needs more than the first two. */
+export const LOAD_FIELDS = [
+  'concurrency',
+  'arrivals',
+  'queued',
+  'completions',
+  'serviceSeconds',
+  'waitSeconds',
+  'rejections',
+] as const satisfies readonly (keyof Load)[];
 
 /** Two pages of 20 KB hold between three and six minutes. */
 const PAGE_NUMBERS = 2560;

@@ -3,7 +3,7 @@ import type { Checkpoint } from './decider.ts';
 /** `[second, readyPods, stableAverage, panicAverage, desired]`. The last three are null without a decision. */
 export type Run = [number, number, number | null, number | null, number | null];
 
-/** A kind and its numbers, with times counted from second 0; or a change of settings. */
+/** One of the journal's entries, or a change of settings. */
 export type HistoryEvent = [kind: string, ...numbers: (number | null)[]] | ['settings', SettingValues];
 
 export type SettingValues = Record<string, string | number | boolean>;

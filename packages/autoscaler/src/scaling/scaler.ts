@@ -1,22 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Load } from '@tidegate/shared/load';
 import { type MetricName, METRICS, type Settings } from '@tidegate/shared/settings';
 import { Decider } from './decider.ts';
 import { exportRecording } from './export.ts';
-import { Journal } from './journal.ts';
+import { Journal, LOAD_FIELDS } from './journal.ts';
 import type { Recording } from './recording.ts';
 import type { Decision, Reading, Sample, ScalerOptions, Situation, Surge } from './types.ts';
-
-/** In the order of a journal's samples. Only a policy that reads whole samples needs more than the first two. */
-export const LOAD_FIELDS = [
-  'concurrency',
-  'arrivals',
-  'queued',
-  'completions',
-  'serviceSeconds',
-  'waitSeconds',
-  'rejections',
-] as const satisfies readonly (keyof Load)[];
 
 /** Decides one Service's pod count, and remembers its recent inputs. The live loop, replay and simulate share it. */
 export class Scaler {

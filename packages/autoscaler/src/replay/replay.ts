@@ -1,0 +1,134 @@
+import { UserError } from '@tidegate/shared/errors';
+import { emptyLoad } from '@tidegate/shared/load';
+import {
+  isRequestMetric,
+  type Layer,
+  METRICS,
+  requireSettings,
+  type Settings,
+} from '@tidegate/shared/settings';
+import { Decider } from '../scaling/decider.ts';
+import { roundAverage, valueIndex } from '../scaling/export.ts';
+import { LOAD_FIELDS } from '../scaling/journal.ts';
+import type { History, Recording, Run, SettingValues } from '../scaling/recording.ts';
+import type { Decision } from '../scaling/types.ts';
+
+const NO_FLAGS: Layer = { origin: 'flag', values: {} };
+/** A case's target is final, unless the case says otherwise. */
+const FORMAT_DEFAULTS: Layer = { origin: 'format', values: { 'target-utilization-percentage': '100' } };
+const UNKNOWN = 'nothing was recorded';
+
+/** The case with the last three values of each run recomputed. `flags` replace its settings. */
+export function replay(recording: Recording, flags: Layer = NO_FLAGS): Recording {
+  const { history } = recording;
+  if (!history) return { ...recording, runs: replaySamples(recording, resolve(recording.settings, flags)) };
+  try {
+    return { ...recording, runs: replayHistory(recording, history, flags) };
+  } catch (error) {
+    // A checkpoint is the private state of the policies, for which there is no schema.
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    throw new UserError('history is damaged: export it again, or remove it to replay the samples alone', {
+      cause: error,
+    });
+  }
+}
+
+function resolve(values: SettingValues, flags: Layer): Settings {
+  const texts = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
+  return requireSettings([FORMAT_DEFAULTS, { origin: 'case', values: texts }, flags]).settings;
+}
+
+function runOf([second, ready]: Run, { stable, panic, desired }: Decision): Run {
+  return [second, ready, roundAverage(stable), roundAverage(panic), desired];
+}
+
+/** A case that has only samples and ready counts. The workload is taken to follow each decision. */
+function replaySamples({ samples, runs }: Recording, settings: Settings): Run[] {
+  const { metric, policy } = settings;
+  const decider = new Decider(settings, { nowMs: 0, isNew: true, bare: true });
+  let last: Decision | undefined;
+  let next = 0;
+  return runs.map((run) => {
+    const [second, ready] = run;
+    for (; next <= second && next < samples.length; next += 1) {
+      const value = samples[next] ?? null;
+      // Knative's samples already hold what its wake message counted.
+      if (value && last?.desired === 0 && last.pods.ready === 0 && policy !== 'knative')
+        decider.wake(next * 1000);
+      if (isRequestMetric(metric)) {
+        const load = { ...emptyLoad(), [metric === 'rps' ? 'arrivals' : 'concurrency']: value ?? 0 };
+        decider.record({ second: next, load, complete: value !== null });
+      } else {
+        decider.recordReading(metric, next, value === null ? { unknown: UNKNOWN } : { value });
+      }
+    }
+    const pods = { ready, starting: 0, requested: Math.max(ready, last?.desired ?? 0) };
+    last = decider.decide({ nowMs: (second + 1) * 1000, pods });
+    return last.metrics.some(({ wanted }) => wanted !== null)
+      ? runOf(run, last)
+      : [second, ready, null, null, null];
+  });
+}
+
+/** An exported case: the same inputs in the same order, from the same state. */
+function replayHistory(recording: Recording, history: History, flags: Layer): Run[] {
+  const recorded = resolve(recording.settings, NO_FLAGS);
+  const decider = new Decider(recorded, { nowMs: 0, isNew: false });
+  decider.restore(structuredClone(history.checkpoint));
+  decider.configure(resolve(recording.settings, flags));
+  const runs: Run[] = [];
+
+  for (const [kind, ...items] of history.events) {
+    if (kind === 'settings') {
+      decider.configure(resolve(items[0] as SettingValues, flags));
+      continue;
+    }
+    const given = items as (number | null)[];
+    const index = valueIndex(kind, given, recorded.metric);
+    if (index !== undefined) given[index] ??= recording.samples[(given[0] ?? 0) - history.originSecond] ?? 0;
+    if (!given.every((item) => typeof item === 'number'))
+      throw new TypeError('An event holds more than numbers');
+    if (kind !== 'run') {
+      applyInput(decider, kind, given);
+      continue;
+    }
+    const run = recording.runs[runs.length];
+    if (!run) break;
+    const [nowMs = 0, starting = 0, requested = 0, blind] = given;
+    const pods = { ready: run[1], starting, requested };
+    runs.push(runOf(run, decider.decide({ nowMs, pods, blind: blind ? UNKNOWN : undefined })));
+  }
+  if (runs.length < recording.runs.length) throw new RangeError('There are more runs than events for them');
+  return runs;
+}
+
+function applyInput(decider: Decider, kind: string, numbers: number[]): void {
+  switch (kind) {
+    case 'sample': {
+      const [second = 0, complete, ...values] = numbers;
+      const load = emptyLoad();
+      for (const [index, field] of LOAD_FIELDS.entries()) load[field] = values[index] ?? 0;
+      return decider.record({ second, load, complete: complete === 1 });
+    }
+    case 'reading': {
+      const [second = 0, complete, value = 0, index = 0] = numbers;
+      const metric = METRICS[index];
+      if (!metric) throw new RangeError('Unknown metric');
+      return decider.recordReading(
+        metric,
+        second,
+        complete ? { value } : { unknown: UNKNOWN, atLeast: value },
+      );
+    }
+    case 'surge': {
+      const [nowMs = 0, inFlight = 0, waiting = 0] = numbers;
+      return void decider.policy.surge?.(nowMs, { inFlight, waiting });
+    }
+    case 'wake':
+      return decider.wake(numbers[0] ?? 0);
+    case 'pod-started':
+      return decider.policy.podStarted?.(numbers[0] ?? 0);
+    default:
+      throw new RangeError('Unknown event');
+  }
+}
