@@ -1,7 +1,7 @@
 import type { Settings } from '@tidegate/shared/settings';
 import { overrule } from './limits.ts';
 import type { Assessment, Doubt } from './track.ts';
-import type { MetricInput, PodCounts } from './types.ts';
+import type { MetricInput } from './types.ts';
 
 /** Pods use these even when they have no work, and use none when there are no pods. */
 function isResource({ track }: Assessment): boolean {
@@ -9,24 +9,18 @@ function isResource({ track }: Assessment): boolean {
 }
 
 /** The metric that asks for the most pods. Among equals, the first. */
-export function leading(
-  main: Assessment,
-  all: readonly Assessment[],
-  pods: PodCounts,
-  settings: Settings,
-): Assessment {
+export function leading(main: Assessment, all: readonly Assessment[], settings: Settings): Assessment {
   const demands = all.filter((assessment) => !isResource(assessment));
   if (demands.length === 0) keepOnePod(main);
   const isIdle = demands.length > 0 && demands.every(({ recommendation }) => !recommendation?.pods);
-  const counted = isIdle ? all.filter((assessment) => !isIdleUse(assessment, pods, settings)) : all;
+  const counted = isIdle ? all.filter((assessment) => !isIdleUse(assessment, settings)) : all;
   return counted.reduce((best, next) => (podsOf(next) > podsOf(best) ? next : best));
 }
 
-/** What idle pods use must not keep them from zero. Memory seldom falls when work ends, so it need only fit. */
-function isIdleUse(assessment: Assessment, { ready }: PodCounts, { minScale }: Settings): boolean {
+/** What idle pods use must not keep them from zero. Memory seldom falls when work ends, so it is no sign of work. */
+function isIdleUse(assessment: Assessment, { minScale }: Settings): boolean {
   if (!isResource(assessment)) return false;
-  const fits = assessment.track.config.metric === 'memory' && minScale === 0 ? Math.max(1, ready) : 1;
-  return podsOf(assessment) <= fits;
+  return podsOf(assessment) <= 1 || (assessment.track.config.metric === 'memory' && minScale === 0);
 }
 
 /** With only CPU and memory to go on, nothing could ever ask for the first pod again. */

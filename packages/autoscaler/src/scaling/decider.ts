@@ -124,7 +124,7 @@ export class Decider {
     const situation = { nowMs, pods, previous, minPods: minimum.pods };
     const main = this.#main.assess(situation, blind !== undefined);
     const all = [main, ...this.#extras.map((track) => track.assess(situation, blind !== undefined))];
-    const leader = leading(main, all, pods, settings);
+    const leader = leading(main, all, settings);
     const { recommendation } = leader;
     const isVerbatim = this.#bare && settings.policy === 'knative' && recommendation !== null;
     const unmeasured: Choice = { pods: pods.requested, rule: 'unknown-load', reason: '' };

@@ -31,7 +31,7 @@ t.test('a queue wakes its workers in full, and keeps one while a message is left
 t.test('of several metrics the largest count wins, and an unknown one blocks only lowering', async (t) => {
   const service = new Service({ target: 10, 'extra-metrics': 'cpu=80%, rps=600/min' });
   service.run(200, { concurrency: 20, arrivals: 30, readings: { cpu: 400 } });
-  t.has(service.last, {
+  t.match(service.last, {
     desired: 5,
     metric: 'cpu',
     reason: /cpu of 400%/,
@@ -40,7 +40,7 @@ t.test('of several metrics the largest count wins, and an unknown one blocks onl
   const readings = { cpu: { unknown: 'no metrics' } };
   t.same(changes(service.run(200, { concurrency: 1, readings })), [5]);
   service.run(10, { arrivals: 120, readings });
-  t.has(service.last, { desired: 12, metric: 'rps', reason: /600\/min a pod/ });
+  t.match(service.last, { desired: 12, metric: 'rps', reason: /600\/min a pod/ });
 });
 
 t.test('what idle pods use does not keep them from zero, but real work does', async (t) => {

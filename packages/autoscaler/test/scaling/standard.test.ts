@@ -95,7 +95,7 @@ t.test(
   async (t) => {
     const idle = new Service({ target: 10 }, { pods: 8, isNew: false });
     t.same(changes(idle.run(59, 10)), [8]);
-    t.has(idle.last, { rule: 'warming-up', reason: /only 59s of the 60s window/ });
+    t.match(idle.last, { rule: 'warming-up', reason: /only 59s of the 60s window/ });
     t.same(idle.run(3, 10), [4, 2, 1]);
     t.same(new Service({ target: 10 }, { pods: 8, isNew: false }).run(1, 120), [12]);
   },

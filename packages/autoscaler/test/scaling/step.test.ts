@@ -30,7 +30,7 @@ t.test('over 10 requests a minute adds one, under 2 removes one, at most 2', asy
 t.test('CPU over 80% adds and under 60% removes', async (t) => {
   const service = new Service(CPU);
   t.same(changes(service.run(100, cpu(79))), [1]);
-  t.same(changes(service.run(200, cpu(230))), [1, 2, 3]);
+  t.same(changes(service.run(200, cpu(230))), [2, 3]);
   t.same(changes(service.run(300, cpu(185))), [3]);
   t.same(changes(service.run(300, cpu(130))), [3, 2]);
   t.same(changes(service.run(400, cpu(0))), [2, 1], 'CPU alone cannot wake a Service, so a pod stays');
