@@ -25,6 +25,14 @@ const RULES: Record<Rule, RuleWords> = {
     release: (when, { decision }) =>
       decision.holdsUntilMs === undefined ? '' : `If the load stays as it is, the next step comes ${when}.`,
   },
+  demand: UNBOUND,
+  'burst-headroom': { meaning: () => 'pods are kept for bursts like the recent ones' },
+  surge: { meaning: () => 'more requests are running than the arrival rate explains' },
+  backlog: { meaning: () => 'pods are added or kept to work off the waiting requests' },
+  'throughput-limit': {
+    meaning: () => 'more pods did not raise throughput, so none are added',
+    release: (when) => `More pods are tried again ${when}. Look for what the pods share, such as a database.`,
+  },
   'recent-requests': {
     meaning: ({ stableWindow }) => `a Service that had a request in the last ${stableWindow} keeps a pod`,
     release: (when) => `Without another request, the last pod can go ${when}.`,

@@ -1,19 +1,19 @@
 import { isRequestMetric, type MetricName, type PolicyName, type Settings } from '@tidegate/shared/settings';
 import type { Policy, PolicyConfig } from '../policy.ts';
+import { AdaptivePolicy } from './adaptive/policy.ts';
 import { KnativePolicy } from './knative/policy.ts';
 import { StandardPolicy } from './standard.ts';
 import { StepPolicy } from './step.ts';
 
-const POLICY_CLASSES: Partial<Record<PolicyName, new (config: PolicyConfig) => Policy>> = {
+const POLICY_CLASSES: Record<PolicyName, new (config: PolicyConfig) => Policy> = {
   standard: StandardPolicy,
   knative: KnativePolicy,
+  adaptive: AdaptivePolicy,
   step: StepPolicy,
 };
 
 export function createPolicy(name: PolicyName, config: PolicyConfig): Policy {
-  const PolicyClass = POLICY_CLASSES[name];
-  if (!PolicyClass) throw new Error(`The ${name} policy is not registered`);
-  return new PolicyClass(config);
+  return new POLICY_CLASSES[name](config);
 }
 
 /** Thresholds belong to the main metric, and `adaptive` reasons about requests. Other metrics follow `standard`. */

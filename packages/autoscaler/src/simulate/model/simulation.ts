@@ -6,12 +6,10 @@ import { DAY_SECONDS } from '../trace/trace.ts';
 import { Fleet } from './fleet.ts';
 import { type Result, round, summarizeWaits, TurnCounter } from './result.ts';
 import { ModelService, type QueueLimits } from './service.ts';
+import { SurgeModel } from './surges.ts';
 import { Timeline } from './timeline.ts';
 import type { Traffic } from './traffic.ts';
 
-/** Sources send a surge when their load is this many times the policy's threshold, and no more often than this. */
-const SURGE_MARGIN = 2;
-const SURGE_GAP_SECONDS = 0.1;
 const PROGRESS_EVERY_EVENTS = 2 ** 15;
 const MAX_OVERRUN_DAYS = 7;
 
@@ -38,12 +36,12 @@ class Simulation {
   readonly #service: ModelService;
   readonly #scaler: Scaler;
   readonly #timeline = new Timeline();
+  readonly #surges = new SurgeModel();
   readonly #turns = new TurnCounter();
   #requests = 0;
   #coldStarts = 0;
   #closedSeconds = 0;
   #plottedWaits = 0;
-  #nextSurgeAt = 0;
 
   constructor(traffic: Traffic, options: SimulationOptions) {
     const { settings, podStartSeconds, limits, drainQuietSeconds = 0 } = options;
@@ -73,14 +71,22 @@ class Simulation {
       const arrivalAt = traffic.nextArrivalAt();
       const { nextEndAt, nextTimeoutAt } = service;
       const secondEndsAt = this.#closedSeconds + 1;
-      const now = Math.min(secondEndsAt, nextEndAt, fleet.nextReadyAt, nextTimeoutAt, arrivalAt);
+      const now = Math.min(
+        secondEndsAt,
+        nextEndAt,
+        fleet.nextReadyAt,
+        nextTimeoutAt,
+        arrivalAt,
+        this.#surges.dueAt,
+      );
       if (arrivalAt === Infinity && service.inFlight === 0 && now > traffic.lengthSeconds) break;
       service.advanceTo(now);
       if (now === secondEndsAt) this.#closeSecond();
       else if (now === nextEndAt) service.end();
       else if (now === fleet.nextReadyAt) this.#finishStart();
       else if (now === nextTimeoutAt) service.timeOut();
-      else this.#arrive();
+      else if (now === arrivalAt) this.#arrive();
+      else this.#sendSurge();
       if (events % PROGRESS_EVERY_EVENTS === 0)
         this.#options.onProgress?.(Math.min(1, now / traffic.lengthSeconds));
     }
@@ -94,16 +100,16 @@ class Simulation {
   #arrive(): void {
     this.#requests++;
     this.#service.arrive();
-    const { now, inFlight, waiting } = this.#service;
-    const { ready } = this.#fleet;
     if (this.#fleet.counts.requested === 0) {
       this.#scaler.wake(this.#nowMs);
       this.#decide();
-    } else if (now >= this.#nextSurgeAt) {
-      if (inFlight < SURGE_MARGIN * (this.#scaler.surgeAbove() ?? Infinity) * Math.max(1, ready)) return;
-      this.#nextSurgeAt = now + SURGE_GAP_SECONDS;
-      if (this.#scaler.surge(this.#nowMs, { inFlight, waiting })) this.#decide();
     }
+    this.#surges.watch(this.#service, this.#fleet.ready, this.#scaler.surgeAbove());
+  }
+
+  #sendSurge(): void {
+    const surge = this.#surges.take(this.#service, this.#fleet.ready);
+    if (surge && this.#scaler.surge(this.#nowMs, surge)) this.#decide();
   }
 
   #finishStart(): void {
@@ -119,6 +125,7 @@ class Simulation {
         `requests still wait ${MAX_OVERRUN_DAYS} days after the load ends; allow more pods`,
       );
     const load = this.#service.closeSecond();
+    this.#surges.reported(load, this.#fleet.ready);
     this.#scaler.record({ second: this.#traffic.startMs / 1000 + second, load, complete: true });
     this.#decide();
 

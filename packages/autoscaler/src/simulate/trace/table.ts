@@ -64,5 +64,6 @@ export function readTable(bytes: Uint8Array, given: ColumnNames): Table {
 }
 
 function isRowOfUnits(cells: string[]): boolean {
-  return cells.some((cell) => unitNamed(unquote(cell))) && !cells.some((cell) => /\d/.test(cell));
+  const isUnit = (cell: string): boolean => cell === '-' || unitNamed(cell) !== undefined;
+  return cells.map(unquote).some(isUnit) && !cells.some((cell) => /\d/.test(cell));
 }

@@ -1,0 +1,110 @@
+import { addStretch, emptyStretch, type Stretch } from './history.ts';
+import { countSurprise } from './statistics.ts';
+
+/** A measurement needs this many seconds and completions, and lasts at least two service times. */
+const MIN_SECONDS = 2;
+const MIN_COMPLETIONS = 40;
+/** Two measurements are compared once the second has this many times the requests running. */
+const COMPARABLE_GROWTH = 1.5;
+/** Pods have stopped helping if throughput rose by less than this power of that growth. */
+const MIN_ELASTICITY = 0.25;
+const RECOVERY = 1.3;
+const MAX_PATIENCE_WINDOWS = 16;
+
+interface Measurement {
+  pods: number;
+  running: number;
+  perSecond: number;
+}
+
+/** More pods than `pods` were seen not to help. */
+export interface Ceiling {
+  pods: number;
+  before: Measurement;
+  after: Measurement;
+  /** When more pods are tried again, and the wait before the try after that. */
+  retryAtMs: number;
+  patienceMs: number;
+}
+
+export interface CeilingState {
+  open: Stretch & { fewestPods: number };
+  /** Taken under overload, when throughput shows what the pods can do and not what callers happen to ask. */
+  baseline: Measurement | null;
+  ceiling: Ceiling | null;
+}
+
+export function emptyCeiling(): CeilingState {
+  return { open: { ...emptyStretch(), fewestPods: 0 }, baseline: null, ceiling: null };
+}
+
+/** Watches whether throughput follows the requests that run at once. It does not when all wait for one database. */
+export function watchThroughput(
+  state: CeilingState,
+  second: Stretch,
+  pods: number,
+  nowMs: number,
+  windowMs: number,
+): void {
+  const { open } = state;
+  if (second.busySeconds === 0) return void Object.assign(state, emptyCeiling());
+  open.fewestPods = open.seconds === 0 ? pods : Math.min(open.fewestPods, pods);
+  addStretch(open, second);
+  const { seconds, completions, serviceSeconds, busySeconds } = open;
+  if (seconds < MIN_SECONDS || completions < MIN_COMPLETIONS || seconds < (2 * serviceSeconds) / completions)
+    return;
+  state.open = emptyCeiling().open;
+
+  const now = { pods, running: busySeconds / seconds, perSecond: completions / seconds };
+  const { baseline, ceiling } = state;
+  if (ceiling) return review(state, ceiling, now, open, nowMs, windowMs);
+  if (baseline && now.pods > baseline.pods && hasStalled(baseline, now, open)) {
+    state.ceiling = { pods: now.pods, before: baseline, after: now, retryAtMs: nowMs, patienceMs: windowMs };
+  } else if (!isOverloaded(open)) {
+    state.baseline = null;
+  } else if (!baseline || now.perSecond > baseline.perSecond * RECOVERY || now.running < baseline.running) {
+    state.baseline = now;
+  }
+}
+
+function isOverloaded({ arrivals, completions, queuedSeconds, busySeconds }: Stretch): boolean {
+  return queuedSeconds > busySeconds / 2 || arrivals > completions + 2 * Math.sqrt(completions);
+}
+
+function hasStalled(before: Measurement, now: Measurement, stretch: Stretch): boolean {
+  const growth = now.running / before.running;
+  const { completions, seconds, serviceSeconds } = stretch;
+  // Requests that have only just begun lower the throughput too, but they do not make finished ones slower.
+  const slowdown = serviceSeconds / completions / (before.running / before.perSecond);
+  return (
+    growth >= COMPARABLE_GROWTH &&
+    slowdown >= growth ** (2 * MIN_ELASTICITY) &&
+    now.perSecond < before.perSecond * growth ** MIN_ELASTICITY &&
+    countSurprise(completions, before.perSecond * growth * seconds) > 1
+  );
+}
+
+/** Lifts the ceiling once throughput rises or requests are quick again, and ends a try that changed nothing. */
+function review(
+  state: CeilingState,
+  ceiling: Ceiling,
+  now: Measurement,
+  stretch: CeilingState['open'],
+  nowMs: number,
+  windowMs: number,
+): void {
+  const { before, after } = ceiling;
+  const hasRisen = now.perSecond > after.perSecond * RECOVERY;
+  const isQuick = now.running / now.perSecond < before.running / before.perSecond && !isOverloaded(stretch);
+  if (hasRisen || isQuick) {
+    Object.assign(state, emptyCeiling());
+  } else if (nowMs >= ceiling.retryAtMs && stretch.fewestPods > ceiling.pods) {
+    ceiling.retryAtMs = nowMs + ceiling.patienceMs;
+    ceiling.patienceMs = Math.min(2 * ceiling.patienceMs, MAX_PATIENCE_WINDOWS * windowMs);
+  }
+}
+
+/** The most pods to ask for just now. */
+export function ceilingPods({ pods, retryAtMs }: Ceiling, nowMs: number): number {
+  return nowMs < retryAtMs ? pods : 2 * pods;
+}

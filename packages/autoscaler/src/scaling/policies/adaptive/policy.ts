@@ -1,0 +1,174 @@
+import { podsFor, secondOf, windowSeconds } from '../../arithmetic.ts';
+import type { Choice, Policy, PolicyConfig, PolicyInput, Recommendation } from '../../policy.ts';
+import type { PodCounts, Sample, Surge } from '../../types.ts';
+import { burstPodsAbove, type Bursts, memorySecondsOf, rememberNeed } from './bursts.ts';
+import { ceilingPods, type CeilingState, emptyCeiling, watchThroughput } from './ceiling.ts';
+import { concurrencyDemand, type Demand, exactly, type Present, presentOf, rateDemand } from './demand.ts';
+import { stretchOf } from './history.ts';
+import { followNeeds, type Level } from './level.ts';
+import { comingPodSeconds, type PodStarts, recordStart, startSecondsOf, trackOrders } from './pod-starts.ts';
+import { emptyRates, estimateRates, type RatesState, recordRates } from './rates.ts';
+import { backlogChoice, burstChoice, ceilingChoice, demandChoice, surgeChoice } from './reasons.ts';
+import { isChanceQueue, podsForBacklog, podsForDemand, podsKeptForBacklog, type Queue } from './sizing.ts';
+import { countSurprise } from './statistics.ts';
+
+/** A surge is a pod's load at this many times the target, and the Service's at this many times the last second's. */
+const SURGE_FACTOR = 2;
+
+interface AdaptiveState {
+  rates: RatesState;
+  starts: PodStarts;
+  bursts: Bursts;
+  throughput: CeilingState;
+  /** Stands until the whole second after it has been reported. */
+  surge: (Surge & { second: number }) | null;
+  level: Level;
+}
+
+/**
+ * Sizes for the load that callers offer, which is arrivals times service time, and not for the requests in flight,
+ * which pile up while pods start. Recent bursts, a surge and a backlog can each ask for more. docs/adaptive.md
+ * gives the reasoning.
+ */
+export class AdaptivePolicy implements Policy {
+  state: AdaptiveState = {
+    rates: emptyRates(),
+    starts: { recentMs: [], orders: [], seen: null },
+    bursts: { needs: [], second: null },
+    throughput: emptyCeiling(),
+    surge: null,
+    level: { pods: 0, drift: null },
+  };
+  readonly #config: PolicyConfig;
+
+  constructor(config: PolicyConfig) {
+    this.#config = config;
+  }
+
+  get #countsRequests(): boolean {
+    return this.#config.metric === 'concurrency';
+  }
+
+  get #ready(): number {
+    return this.state.starts.seen?.ready ?? 0;
+  }
+
+  record(sample: Sample): void {
+    const { state } = this;
+    const { second, complete, load } = sample;
+    if (!complete && load.concurrency === 0) return;
+    if (!recordRates(state.rates, sample)) return;
+    if (state.surge && second > state.surge.second) state.surge = null;
+    if (complete && this.#countsRequests)
+      watchThroughput(
+        state.throughput,
+        stretchOf(sample),
+        this.#ready,
+        (second + 1) * 1000,
+        this.#config.settings.windowMs,
+      );
+  }
+
+  surgeAbove(): number | undefined {
+    return this.#countsRequests ? SURGE_FACTOR * this.#config.target : undefined;
+  }
+
+  surge(nowMs: number, { inFlight, waiting }: Surge): boolean {
+    if (!this.#countsRequests) return false;
+    // Callers that move to another pod count at both until the second closes, which can nearly double the total.
+    const known = this.state.rates.blocks[0]?.busySeconds ?? 0;
+    const running = inFlight - waiting;
+    const isReal = this.#ready <= 1 || running > SURGE_FACTOR * known;
+    this.state.surge = {
+      inFlight: waiting + (isReal ? running : Math.min(running, known)),
+      waiting,
+      second: secondOf(nowMs),
+    };
+    return isReal || waiting > 0;
+  }
+
+  podStarted(startMs: number): void {
+    recordStart(this.state.starts, startMs);
+  }
+
+  recommend({ nowMs, pods, stable }: PolicyInput): Recommendation | null {
+    const [state, config] = [this.state, this.#config];
+    trackOrders(state.starts, nowMs, pods);
+    if (stable === null && !state.surge) return null;
+    const startSeconds = startSecondsOf(state.starts, nowMs);
+    const rates = estimateRates(state.rates);
+    const present = presentOf(state.rates, state.surge);
+    const demand =
+      stable === 0 && present.inFlight === 0
+        ? exactly('arrivals', 0)
+        : this.#countsRequests
+          ? concurrencyDemand(state.rates, rates, present, stable ?? 0)
+          : rateDemand(rates);
+
+    const serviceSeconds = this.#countsRequests && demand.basis === 'arrivals' ? rates.serviceSeconds : null;
+    const size = (load: number): number => podsForDemand(load, serviceSeconds, config);
+    const needs = { mean: size(demand.mean), lately: size(demand.lately), upper: size(demand.upper) };
+    const steadySeconds = demand.mean > 0 ? Math.min(rates.spanSeconds, state.rates.durationSeconds) : 0;
+    followNeeds(state.level, needs, secondOf(nowMs), steadySeconds);
+    let choice = demandChoice(state.level.pods, needs.lately, demand, rates, config);
+
+    const memorySeconds = memorySecondsOf(startSeconds, windowSeconds(config.settings));
+    // Requests in flight overstate the demand, which must not be remembered as a burst.
+    rememberNeed(
+      state.bursts,
+      secondOf(nowMs),
+      demand.basis === 'in-flight' ? 0 : needs.lately,
+      memorySeconds,
+    );
+    const burstPods = burstPodsAbove(state.bursts, choice.pods, memorySeconds);
+    if (burstPods) choice = burstChoice(burstPods, memorySeconds, startSeconds);
+
+    if (serviceSeconds !== null) {
+      choice = this.#coverSurge(choice, present, demand, pods);
+      const limit = config.settings.containerConcurrency;
+      if (limit > 0 && present.waiting >= 1) {
+        const coming = comingPodSeconds(state.starts, nowMs, startSeconds);
+        const queue = {
+          ...present,
+          demand,
+          rates,
+          serviceSeconds,
+          pods,
+          limit,
+          startSeconds,
+          comingPodSeconds: coming,
+        };
+        choice = this.#coverBacklog(choice, queue, needs.upper);
+      }
+    }
+    return { ...this.#respectCeiling(choice, nowMs), mode: 'stable' };
+  }
+
+  #coverSurge(
+    choice: Choice,
+    { inFlight, waiting }: Present,
+    { mean }: Demand,
+    { requested }: PodCounts,
+  ): Choice {
+    const running = inFlight - waiting;
+    if (running <= mean || countSurprise(running, mean) <= 1) return choice;
+    // While there is a queue every slot is taken, so what runs shows our capacity and not the demand.
+    const pods = Math.min(podsFor(running, this.#config), waiting > 0 ? requested : Infinity);
+    return pods > choice.pods ? surgeChoice(pods, running, this.#config) : choice;
+  }
+
+  /** A queue that chance explains gets only pods that can stay, or each one would turn the count up and down. */
+  #coverBacklog(choice: Choice, queue: Queue, justified: number): Choice {
+    const wanted = Math.min(podsForBacklog(queue), isChanceQueue(queue) ? justified : Infinity);
+    this.state.level.pods = Math.max(this.state.level.pods, wanted);
+    const pods = Math.max(wanted, podsKeptForBacklog(queue));
+    return pods > choice.pods ? backlogChoice(pods, queue) : choice;
+  }
+
+  #respectCeiling(choice: Choice, nowMs: number): Choice {
+    const { ceiling } = this.state.throughput;
+    if (!ceiling) return choice;
+    const most = ceilingPods(ceiling, nowMs);
+    return choice.pods > most ? ceilingChoice(most, choice.pods, ceiling, nowMs) : choice;
+  }
+}
