@@ -1,0 +1,57 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+type Calls = Record<string, (argument: never) => unknown>;
+
+export interface Child<Served extends Calls> {
+  call<Name extends keyof Served>(
+    name: Name,
+    ...argument: Parameters<Served[Name]>
+  ): Promise<Awaited<ReturnType<Served[Name]>>>;
+  kill(): Promise<void>;
+}
+
+export const canPin = availableParallelism() > 1 && spawnSync('taskset', ['-c', '1', 'true']).status === 0;
+
+/** Runs a file of this folder that calls `serveParent`, on one core where that can be arranged. */
+export async function startChild<Served extends Calls>(file: string, core: number): Promise<Child<Served>> {
+  const node = [await bundle(file)];
+  const [command, args] = canPin
+    ? ['taskset', ['-c', String(core), process.execPath, ...node]]
+    : [process.execPath, node];
+  const child = spawn(command, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
+  const exited = once(child, 'exit');
+  const answer = async (): Promise<never> => {
+    const reply = await Promise.race([once(child, 'message'), exited.then(() => undefined)]);
+    if (!reply) throw new Error(`${file} ended early`);
+    return reply[0].result as never;
+  };
+  await answer();
+  return {
+    call(name, ...[argument]) {
+      child.send({ name, argument });
+      return answer();
+    },
+    async kill() {
+      child.kill('SIGKILL');
+      await exited;
+    },
+  };
+}
+
+/** As the product is bundled: a TypeScript loader would add its own time and memory. */
+async function bundle(file: string): Promise<string> {
+  const outfile = fileURLToPath(new URL(`../../node_modules/.cache/${file}.mjs`, import.meta.url));
+  await build({
+    entryPoints: [fileURLToPath(new URL(file, import.meta.url))],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  });
+  return outfile;
+}

@@ -1,0 +1,105 @@
+// How the autoscaler's cost grows with the fleet, and how soon it recovers when every source reconnects.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { sleep, systemClock } from '@tidegate/shared/clock';
+import { drawPlot } from '../../../packages/autoscaler/src/simulate/report/plot.ts';
+import type { calls as autoscalerCalls } from './autoscaler.ts';
+import { canPin, startChild } from './child.ts';
+import { PODS_PER_SERVICE, sourceIds } from './fleet.ts';
+import type { calls as sourceCalls } from './sources.ts';
+import { issueTokens } from './tokens.ts';
+
+const { values: flags } = parseArgs({
+  options: {
+    services: { type: 'string', default: '100,1000' },
+    seconds: { type: 'string', default: '30' },
+    /** Long enough to fill the stable window and the ledgers. */
+    'warm-up': { type: 'string', default: '65' },
+    policy: { type: 'string', default: 'standard' },
+    'api-server': { type: 'boolean', default: false },
+  },
+});
+const { policy, 'api-server': apiServer } = flags;
+
+const round = (value: number): number => Number(value.toPrecision(3));
+const p99 = (values: number[]): number =>
+  round(values.sort((a, b) => a - b)[Math.floor(values.length * 0.99)] ?? NaN);
+
+async function measure(services: number): Promise<Record<string, number | null>> {
+  const tokens = await issueTokens(sourceIds(services), apiServer);
+  let autoscaler = await startChild<typeof autoscalerCalls>('autoscaler.ts', 0);
+  const sources = await startChild<typeof sourceCalls>('sources.ts', 1);
+  try {
+    const port = await autoscaler.call('start', { services, policy, port: 0, apiServer });
+    await sources.call('start', { services, port, tokens: tokens.bySource });
+    await autoscaler.call('recover');
+    await sleep(systemClock, Number(flags['warm-up']) * 1000);
+    const { cpuShare, peakRssMib, decidedAt } = await autoscaler.call('measure', Number(flags.seconds));
+    const sentAt = await sources.call('sentAt');
+
+    const [afterEnd, afterLastReport]: [number[], number[]] = [[], []];
+    // The first and last seconds were seen only in part.
+    for (const second of Object.keys(decidedAt).map(Number).slice(1, -1)) {
+      for (let service = 0; service < services; service++) {
+        // A decision that was skipped counts as a whole second late.
+        const atMs = decidedAt[second]?.[service] ?? (second + 2) * 1000;
+        afterEnd.push(atMs - (second + 1) * 1000);
+        afterLastReport.push(
+          atMs - Math.max(sentAt.sidecars[second]?.[service] ?? 0, sentAt.activators[second]?.[0] ?? 0),
+        );
+      }
+    }
+
+    // A new process remembers no token, which is the worst case.
+    await autoscaler.kill();
+    autoscaler = await startChild<typeof autoscalerCalls>('autoscaler.ts', 0);
+    await autoscaler.call('start', { services, policy, port, apiServer });
+    const recoverySeconds = await autoscaler.call('recover');
+    const pods = services * PODS_PER_SERVICE;
+    return {
+      services,
+      pods,
+      cpuPercent: round(cpuShare * 100),
+      cpuMicrosecondsPerPodSecond: round((cpuShare * 1e6) / pods),
+      peakRssMib: round(peakRssMib),
+      p99AfterLastReportMs: p99(afterLastReport),
+      p99AfterSecondEndMs: p99(afterEnd),
+      recoverySeconds: recoverySeconds && round(recoverySeconds),
+    };
+  } finally {
+    await Promise.all([autoscaler.kill(), sources.kill(), tokens.release()]);
+  }
+}
+
+const rows: Record<string, number | null>[] = [];
+for (const services of flags.services.split(',').map(Number)) {
+  console.error(`Measuring ${services} Services…`);
+  rows.push(await measure(services));
+}
+console.table(rows);
+
+const folder = new URL('../../results/', import.meta.url);
+const machine = {
+  cpu: cpus()[0]?.model,
+  cores: cpus().length,
+  node: process.version,
+  pinnedToOneCore: canPin,
+};
+const tokensCheckedBy = apiServer ? 'the API server' : 'an HMAC in the same process';
+mkdirSync(folder, { recursive: true });
+writeFileSync(
+  new URL('scale.json', folder),
+  JSON.stringify({ machine, policy, tokensCheckedBy, rows }, null, 2),
+);
+writeFileSync(
+  new URL('scale.svg', folder),
+  drawPlot({
+    kind: 'bars',
+    title: 'Autoscaler CPU for each pod',
+    valueLabel: 'µs a second',
+    categories: rows.map(({ pods }) => `${pods} pods`),
+    bars: [{ name: 'CPU', values: rows.map((row) => row.cpuMicrosecondsPerPodSecond ?? null) }],
+  }),
+);
+console.log(`Tokens were checked by ${tokensCheckedBy}. See bench/results/scale.json and scale.svg.`);
