@@ -34,7 +34,7 @@ const EXAMPLES = `
 Examples:
   tidegate run --port 8080 --target 10 -- node server.js
   tidegate run --port 8080 --container-concurrency 1 -- python3 -m http.server {port}
-  tidegate run --rabbitmq-url http://localhost:15672 --metric rabbitmq --queue tasks --target 100 -- node worker.js
+  tidegate run --rabbitmq-url http://guest:guest@localhost:15672 --metric rabbitmq --queue tasks --target 100 -- node worker.js
   tidegate run --config tidegate.yaml`;
 
 export function registerRun(program: Command): void {
