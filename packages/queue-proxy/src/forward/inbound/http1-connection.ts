@@ -18,6 +18,7 @@ export class Http1Connection implements Connection, Http1Channel {
   readonly peer: string | undefined;
   private current: Http1Exchange | undefined;
   private readonly turns: (() => void)[] = [];
+  private realMethod: string | undefined;
   private state: 'open' | 'retiring' | 'closing' = 'open';
 
   constructor(door: Door, socket: Socket) {
@@ -43,7 +44,15 @@ export class Http1Connection implements Connection, Http1Channel {
     if (this.state === 'open') this.state = 'retiring';
   }
 
+  /** The next request was sent with this method, whatever the parser says, and the connection ends after it. */
+  expectLast(method: string): void {
+    this.realMethod = method;
+    this.retire();
+  }
+
   request(incoming: IncomingMessage, response: ServerResponse): void {
+    if (this.realMethod !== undefined) incoming.method = this.realMethod;
+    this.realMethod = undefined;
     if (this.current) this.inTurn(() => this.serve(incoming, response));
     else this.serve(incoming, response);
   }

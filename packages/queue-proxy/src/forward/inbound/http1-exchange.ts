@@ -129,7 +129,9 @@ export class Http1Exchange extends BaseExchange {
     if (socket.errored) return this.clientLeft();
     if (!incoming.complete && this.abort) {
       // The app has answered early and may still be reading.
-      const stop = (): void => this.stopUpstream();
+      const stop = (): void => {
+        if (!incoming.complete) this.stopUpstream();
+      };
       socket.once('close', stop);
       incoming.once('end', () => socket.off('close', stop));
     } else if (!incoming.complete) {

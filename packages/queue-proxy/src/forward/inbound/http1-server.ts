@@ -6,6 +6,7 @@ import { HOP_HEADER_BYTES, MAX_HEAD_BYTES } from '../limits.ts';
 import type { Connection, Door } from './door.ts';
 import { Http1Connection } from './http1-connection.ts';
 import { TunnelExchange } from './tunnel-exchange.ts';
+import { type ParseError, unlistedMethod, withStandInMethod } from './unlisted-method.ts';
 
 const { createServer } = process.getBuiltinModule('node:http');
 
@@ -36,6 +37,8 @@ export function createHttp1Server(door: Door): (socket: Socket) => Connection {
 
   function onUpgrade(incoming: IncomingMessage, socket: Duplex, rest: Buffer): void {
     const connection = connections.get(socket);
+    // A request with an unlisted method has no socket of its own to hand over.
+    if (connection && connection.socket !== socket) return connection.refuse(400);
     connection?.inTurn(() => {
       if (!connection.accepts(incoming) || door.offerUpgrade(incoming, connection.socket, rest)) return;
       if (!isIgnoredOffer(incoming)) return connection.begin(new TunnelExchange(connection, incoming, rest));
@@ -49,10 +52,19 @@ export function createHttp1Server(door: Door): (socket: Socket) => Connection {
     });
   }
 
-  function onClientError(error: NodeJS.ErrnoException, socket: Duplex): void {
+  function onClientError(error: ParseError, source: Duplex): void {
+    const connection = connections.get(source);
+    if (!connection) return void source.destroy();
+    const method = source === connection.socket && !connection.busy ? unlistedMethod(error) : undefined;
+    if (method !== undefined) {
+      const stream = withStandInMethod(connection.socket, error.rawPacket!.subarray(method.length));
+      connections.set(stream, connection);
+      connection.expectLast(method);
+      return void server.emit('connection', stream);
+    }
     const isParseError = error.code?.startsWith('HPE_') && error.code !== 'HPE_INVALID_EOF_STATE';
-    if (isParseError) connections.get(socket)?.refuse(error.code === 'HPE_HEADER_OVERFLOW' ? 431 : 400);
-    else socket.destroy();
+    if (isParseError) connection.refuse(error.code === 'HPE_HEADER_OVERFLOW' ? 431 : 400);
+    else connection.socket.destroy();
   }
 
   server.on('request', onRequest).on('checkContinue', onRequest).on('checkExpectation', onRequest);

@@ -53,7 +53,9 @@ export class UndiciConnection implements Dispatcher.DispatchHandler {
     this.heldBack = false;
     transit.abort = this.destroy;
     const { method, target: path, request, wholeBody: body } = transit;
-    this.client.dispatch({ method, path, headers: request.headers, body }, this);
+    // `verbatimHeaders` comes from our patch.
+    const options = { method, path, headers: request.headers, body, verbatimHeaders: true };
+    this.client.dispatch(options, this);
   }
 
   readonly destroy = (): void => {

@@ -1,0 +1,86 @@
+import { Agent, get } from 'node:http';
+import { type ClientHttp2Session, connect } from 'node:http2';
+import { setTimeout as delay } from 'node:timers/promises';
+import autocannon from 'autocannon';
+import type { Case } from './cases.ts';
+import { HOST } from './server-process.ts';
+
+const HTTP2_CONNECTIONS = 4;
+
+/** A closed loop: each client sends its next request when the last is answered. */
+export interface Load {
+  answered: number;
+  failed: number;
+  stop(): Promise<void>;
+}
+
+export function startLoad(port: number, workload: Case): Load {
+  return workload.http2 ? startHttp2Load(port, workload) : startHttp1Load(port, workload);
+}
+
+function startHttp1Load(port: number, { path, concurrency, uploadBytes }: Case): Load {
+  const upload = uploadBytes ? { method: 'POST' as const, body: Buffer.alloc(uploadBytes, 'x') } : {};
+  const options = {
+    url: `http://${HOST}:${port}${path}`,
+    connections: concurrency,
+    duration: 3600,
+    timeout: 60,
+    sampleInt: 50,
+  };
+  let onDone: () => void;
+  const done = new Promise<void>((resolve) => (onDone = resolve));
+  const cannon = autocannon({ ...options, ...upload }, () => onDone());
+  const load = { answered: 0, failed: 0, stop: () => (cannon.stop(), done) };
+  cannon.on('response', (_client, status) => (status === 200 ? load.answered++ : load.failed++));
+  cannon.on('reqError', () => load.failed++);
+  return load;
+}
+
+/** autocannon does not speak HTTP/2. */
+function startHttp2Load(port: number, { path, concurrency }: Case): Load {
+  const sessions = Array.from({ length: HTTP2_CONNECTIONS }, () =>
+    connect(`http://${HOST}:${port}`).on('error', () => {}),
+  );
+  const load = { answered: 0, failed: 0, stop: async () => sessions.forEach((session) => session.close()) };
+  const send = (session: ClientHttp2Session): void => {
+    if (session.closed || session.destroyed) return;
+    let status = 0;
+    const stream = session.request({ ':path': path }).on('error', () => {});
+    stream.on('response', (headers) => (status = Number(headers[':status'])));
+    stream.resume().on('close', () => {
+      load[status === 200 ? 'answered' : 'failed']++;
+      send(session);
+    });
+  };
+  for (let i = 0; i < concurrency; i++) send(sessions[i % sessions.length]!);
+  return load;
+}
+
+/** An open loop: requests leave on schedule whether or not earlier ones are answered. Returns their latencies. */
+export async function openLoopLatenciesMs(
+  port: number,
+  perSecond: number,
+  durationMs: number,
+): Promise<number[]> {
+  const agent = new Agent({ keepAlive: true });
+  const timed = (): Promise<number> =>
+    new Promise((resolve, reject) => {
+      const sentMs = performance.now();
+      get({ host: HOST, port, path: '/small', agent }, (response) => {
+        if (response.statusCode !== 200)
+          reject(new Error(`A request for latency got ${response.statusCode}`));
+        response.resume().on('end', () => resolve(performance.now() - sentMs));
+      }).on('error', reject);
+    });
+
+  // The first request opens the connection.
+  await timed();
+  const requests: Promise<number>[] = [];
+  const beganMs = performance.now();
+  for (let dueMs = 0; dueMs < durationMs; dueMs += 1000 / perSecond) {
+    const earlyMs = beganMs + dueMs - performance.now();
+    if (earlyMs > 0) await delay(earlyMs);
+    requests.push(timed());
+  }
+  return Promise.all(requests).finally(() => agent.destroy());
+}
