@@ -51,6 +51,11 @@ await mkdir(DIST, { recursive: true });
 
 const inputs = await Promise.all([
   bundleAutoscaler(),
-  bundleProgram('queue-proxy.js', 'packages/queue-proxy/src/main.ts'),
+  // Every pod keeps this source in memory, and one non-ASCII comment would double its size there.
+  bundleProgram('queue-proxy.js', 'packages/queue-proxy/src/main.ts', {
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+  }),
 ]);
 await publish('THIRD-PARTY-LICENSES.txt', await collectLicenses(inputs.flat()));
