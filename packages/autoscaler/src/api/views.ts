@@ -71,7 +71,7 @@ export const PodView = Type.Object({
   hasSidecar: Type.Boolean(),
   reporting: Type.Boolean(),
   concurrency: nullable(Type.Number()),
-  rps: nullable(Type.Number()),
+  rps: nullable(Type.Number(), 'Requests that the pod finished in the last second.'),
 });
 export type PodView = Static<typeof PodView>;
 

@@ -17,7 +17,7 @@ export function describe(service: Service, all: readonly Service[], nowMs: numbe
     decisions: service.history.changes,
     pods: pods.map(({ id, name, phase, hasSidecar }): PodView => {
       const load = service.shareOf(id);
-      const measured = { concurrency: load?.concurrency ?? null, rps: load?.arrivals ?? null };
+      const measured = { concurrency: load?.concurrency ?? null, rps: load?.completions ?? null };
       return { name, phase, hasSidecar, reporting: load !== undefined, ...measured };
     }),
     settings: [...CATALOGUE.values()].map((entry) => ({
