@@ -21,6 +21,9 @@ app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
 {{- end }}
 
 {{- define "tidegate.metadata" -}}
+{{- if gt (len (first .).Release.Name) 48 }}
+{{- fail "The release's name must be at most 48 characters long, to leave room for the names made from it." }}
+{{- end -}}
 name: {{ (first .).Release.Name }}-{{ last . }}
 namespace: {{ (first .).Release.Namespace | quote }}
 labels:

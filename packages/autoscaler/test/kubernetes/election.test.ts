@@ -65,6 +65,11 @@ t.test('a clean stop hands over within half a second', async (t) => {
   await a.election.resign();
   await pass(500);
   t.same([a.election.mayWrite, b.election.mayWrite], [false, true]);
+  await pass(500);
+  t.match(a.election.otherLeader, { name: 'b' }, 'and the old leader learns where to send sources');
+  b.isCutOff = true;
+  await pass(20_000);
+  t.same(a.events, ['elected'], 'but does not stand again');
 });
 
 t.test('a leader that is cut off stops writing before it is replaced', async (t) => {

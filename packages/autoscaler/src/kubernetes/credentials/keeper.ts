@@ -3,7 +3,7 @@ import { type Cancel, type Clock, sleep } from '@tidegate/shared/clock';
 import { messageOf } from '@tidegate/shared/errors';
 import type { Logger } from '@tidegate/shared/log';
 import { Gauge, type Registry } from '@tidegate/shared/metrics';
-import { type KubeClient, type KubeSecret, pathOf, SECRETS } from '../api/index.ts';
+import { isConflict, type KubeClient, type KubeSecret, pathOf, SECRETS } from '../api/index.ts';
 import { autoscalerHost, autoscalerName, type Installation } from '../installation.ts';
 import {
   type Certificate,
@@ -58,7 +58,8 @@ export class CredentialKeeper {
       try {
         return (await this.#renew()).engineSecret;
       } catch (error) {
-        this.#parts.log.warn({ cause: messageOf(error) }, 'waiting for the credentials');
+        if (!isConflict(error))
+          this.#parts.log.warn({ cause: messageOf(error) }, 'waiting for the credentials');
         await sleep(this.#parts.clock, FIRST_RETRY_MS);
       }
     }
@@ -90,7 +91,7 @@ export class CredentialKeeper {
         log.info({ expires: new Date(certificate.expiresAtMs) }, 'serving a certificate');
       }
     } catch (error) {
-      log.warn({ cause: messageOf(error) }, 'could not check the certificates');
+      if (!isConflict(error)) log.warn({ cause: messageOf(error) }, 'could not check the certificates');
     }
     const delayMs = this.isServing ? Math.min(CHECK_PERIOD_MS, certificateLifetimeMs / 20) : FIRST_RETRY_MS;
     if (!this.#isStopped) this.#cancel = clock.after(delayMs, () => void this.#check(use));

@@ -7,7 +7,7 @@ export const LEASE_DURATION_MS = 8000;
 /** A leader writes nothing once its last renewal is this old, which leaves time for writes under way. */
 const WRITE_DEADLINE_MS = 6000;
 const RENEW_PERIOD_MS = 1500;
-const POLL_PERIOD_MS = 400;
+const POLL_PERIOD_MS = 300;
 
 export interface Candidate {
   /** The pod's name. A restarted container takes its pod's term over at once: the old process is surely dead. */
@@ -31,7 +31,7 @@ export interface ElectionParts<State extends LockState> {
   lock: Lock<State>;
   self: Candidate;
   onElected: () => void;
-  /** Another replica has taken over. The election is finished for this process. */
+  /** Another replica has taken over. This one will not stand again. */
   onDeposed: () => void;
   clock: Clock;
   log: Logger;
@@ -40,13 +40,14 @@ export interface ElectionParts<State extends LockState> {
 /** While the API server is away the leader stays in place, without writing, and carries on when it is back. */
 export class Election<State extends LockState> {
   readonly #parts: ElectionParts<State>;
-  #role: 'follower' | 'leader' | 'finished' = 'follower';
+  #role: 'follower' | 'leader' | 'retired' = 'follower';
   #holder: Candidate | null = null;
   #watched: { renewal: string; sinceMs: number } | undefined;
   #renewedAtMs = -Infinity;
   #isFailing = false;
   #round: Promise<void> = Promise.resolve();
   #cancel: Cancel | undefined;
+  #isStopped = false;
 
   constructor(parts: ElectionParts<State>) {
     this.#parts = parts;
@@ -69,11 +70,10 @@ export class Election<State extends LockState> {
     this.#round = this.#runRound();
   }
 
-  /** Frees the lock, so that a follower need not wait for it to expire. */
+  /** Frees the lock, so that a follower need not wait for it to expire. `otherLeader` stays current. */
   async resign(): Promise<void> {
     const { lock, self, log } = this.#parts;
-    this.#role = 'finished';
-    this.#cancel?.();
+    this.#role = 'retired';
     await this.#round;
     try {
       const state = await lock.read();
@@ -81,10 +81,21 @@ export class Election<State extends LockState> {
     } catch (error) {
       log.warn({ cause: messageOf(error) }, 'could not free the Lease, so it will expire');
     }
+    this.#schedule(POLL_PERIOD_MS);
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#cancel?.();
+  }
+
+  #schedule(delayMs: number): void {
+    this.#cancel?.();
+    if (!this.#isStopped) this.#cancel = this.#parts.clock.after(delayMs, () => this.start());
   }
 
   async #runRound(): Promise<void> {
-    const { lock, clock, log } = this.#parts;
+    const { lock, log } = this.#parts;
     try {
       await this.#respondTo(await lock.read());
       this.#isFailing = false;
@@ -94,19 +105,18 @@ export class Election<State extends LockState> {
       if (!this.#isFailing) log.warn({ cause: messageOf(error) }, 'could not read or take the Lease');
       this.#isFailing = true;
     }
-    const delayMs = this.isLeader && !this.#isFailing ? RENEW_PERIOD_MS : POLL_PERIOD_MS;
-    if (this.#role !== 'finished') this.#cancel = clock.after(delayMs, () => this.start());
+    this.#schedule(this.isLeader && !this.#isFailing ? RENEW_PERIOD_MS : POLL_PERIOD_MS);
   }
 
   async #respondTo(state: State): Promise<void> {
     const { self, clock, onDeposed } = this.#parts;
-    if (this.#role === 'finished') return;
     // A deleted lock says nothing about the leader, who goes on writing and will make it again.
     if (state.renewal !== '') this.#holder = state.holder;
     if (this.isLeader && this.#holder?.name !== self.name) {
-      this.#role = 'finished';
+      this.#role = 'retired';
       return onDeposed();
     }
+    if (this.#role === 'retired') return;
     const nowMs = clock.monotonic();
     if (this.#watched?.renewal !== state.renewal) this.#watched = { renewal: state.renewal, sinceMs: nowMs };
     if (!this.otherLeader || nowMs - this.#watched.sinceMs >= LEASE_DURATION_MS)

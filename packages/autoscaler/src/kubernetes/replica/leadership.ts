@@ -1,4 +1,4 @@
-import { type Cancel, every } from '@tidegate/shared/clock';
+import { type Cancel, every, sleep } from '@tidegate/shared/clock';
 import { messageOf } from '@tidegate/shared/errors';
 import { Gauge } from '@tidegate/shared/metrics';
 import { REPORT_PATH } from '@tidegate/shared/protocol';
@@ -9,6 +9,7 @@ import { AUTOSCALER_PORTS } from '../installation.ts';
 import type { ReplicaContext } from './options.ts';
 
 const RELABEL_PERIOD_MS = 15_000;
+const SUCCESSOR_WAIT_MS = 1000;
 
 /** This replica's part in the election, and how others learn of the result. */
 export class Leadership {
@@ -54,9 +55,13 @@ export class Leadership {
     };
   }
 
+  /** Resolves once there is another leader to send sources to, or none has come forward. */
   async resign(): Promise<void> {
+    const { clock } = this.#context;
     this.#stopLabelling?.();
     await this.election.resign();
+    const deadlineMs = clock.monotonic() + SUCCESSOR_WAIT_MS;
+    while (!this.election.otherLeader && clock.monotonic() < deadlineMs) await sleep(clock, 20);
   }
 
   #label(): void {

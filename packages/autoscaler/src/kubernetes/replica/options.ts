@@ -27,3 +27,7 @@ export interface ReplicaContext {
   log: Logger;
   registry: Registry;
 }
+
+export function everyInterface({ self }: ReplicaOptions): string {
+  return self.address.includes(':') ? '::' : '0.0.0.0';
+}

@@ -8,13 +8,14 @@ import { ExternalMetricsServer, readAggregator } from '../external-metrics/serve
 import { AUTOSCALER_PORTS } from '../installation.ts';
 import { createWebhookServer } from '../webhook/server.ts';
 import { serviceReader } from '../webhook/services.ts';
-import type { ReplicaContext } from './options.ts';
+import { everyInterface, type ReplicaContext } from './options.ts';
 
 /** The TLS servers that the API server calls: the webhooks and, if asked for, the external metrics. */
-export class ApiServerPorts {
+export class TlsPorts {
   readonly #context: ReplicaContext;
   readonly #webhook: FastifyInstance<Server>;
   readonly #metrics: ExternalMetricsServer | undefined;
+  #isLeaving = false;
 
   constructor(context: ReplicaContext, cache: ClusterCache, engine: Timelines) {
     const { options, client, clock, log, registry } = context;
@@ -25,10 +26,14 @@ export class ApiServerPorts {
       log,
       registry,
     });
+    this.#webhook.addHook('onRequest', async (_request, reply) => {
+      if (this.#isLeaving) reply.header('connection', 'close');
+    });
     if (options.externalMetrics) this.#metrics = new ExternalMetricsServer(engine, clock);
   }
 
-  async listen(host: string): Promise<void> {
+  async listen(): Promise<void> {
+    const host = everyInterface(this.#context.options);
     await this.#webhook.listen({ host, port: AUTOSCALER_PORTS.webhook });
     await this.#metrics?.app.listen({ host, port: AUTOSCALER_PORTS.externalMetrics });
   }
@@ -40,6 +45,12 @@ export class ApiServerPorts {
     if (!this.#metrics) return;
     await publishToApiService(client, caBundle);
     this.#metrics.secure(certificate, await readAggregator(client));
+  }
+
+  /** Reviews are still answered, but the API server is made to connect anew, and so finds another replica. */
+  turnAway(): void {
+    this.#isLeaving = true;
+    this.#metrics?.app.server.closeAllConnections();
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,53 @@
+import type { Duplex } from 'node:stream';
+import fastify from 'fastify';
+import { createAdminServer } from '../../api/admin-server.ts';
+import { registerMonitoringRoutes } from '../../api/monitoring-routes.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { createReportServer, type ReportServerOptions } from '../../intake/report-server.ts';
+import { activatorAccount, AUTOSCALER_PORTS } from '../installation.ts';
+import { AUTOSCALER_ADMIN_PORT } from '../names.ts';
+import { createAuthenticator, tokenReviewer } from '../token-review.ts';
+import { everyInterface, type ReplicaContext } from './options.ts';
+
+/** Every source connects at once after a change of leader. */
+const REPORT_BACKLOG = 4096;
+
+export interface PlainPorts {
+  /** Makes the sources reconnect, so that they are sent to the new leader. */
+  dropSources(): void;
+  close(): Promise<void>;
+}
+
+/** The ports for reports, for the dashboard and API, and for health and metrics. */
+export async function openPlainPorts(
+  { options, client, clock, log, registry }: ReplicaContext,
+  {
+    engine,
+    leader,
+    isReady,
+  }: { engine: Engine; leader: ReportServerOptions['leader']; isReady: () => boolean },
+): Promise<PlainPorts> {
+  const authenticate = createAuthenticator({
+    review: tokenReviewer(client),
+    activatorAccount: activatorAccount(options.installation),
+    clock,
+    registry,
+  });
+  const reports = await createReportServer({ engine, authenticate, leader, clock, log, registry });
+  const sources = new Set<Duplex>();
+  reports.server.on('upgrade', (_request, socket) =>
+    sources.add(socket.once('close', () => sources.delete(socket))),
+  );
+  const admin = await createAdminServer({ engine, registry, log, isReady });
+  const monitoring = fastify({ forceCloseConnections: true, requestTimeout: 10_000 });
+  registerMonitoringRoutes(monitoring, { registry, isReady });
+
+  const host = everyInterface(options);
+  await reports.listen({ host, port: AUTOSCALER_PORTS.report, backlog: REPORT_BACKLOG });
+  await admin.listen({ host: '127.0.0.1', port: AUTOSCALER_ADMIN_PORT });
+  await monitoring.listen({ host, port: AUTOSCALER_PORTS.monitoring });
+  return {
+    dropSources: () => sources.forEach((socket) => socket.destroy()),
+    close: async () => void (await Promise.all([reports.close(), admin.close(), monitoring.close()])),
+  };
+}
