@@ -69,17 +69,15 @@ for (const path of ['/', '*']) {
 }
 
 t.test('an app that does not read holds the client back, also after it has answered', async (t) => {
-  let upload!: http.IncomingMessage;
-  const app = await httpApp(t, (request, response) => {
-    upload = request.on('data', () => {}).pause();
-    response.writeHead(202).end();
-  });
+  const accept = (socket: net.Socket) =>
+    socket.once('data', () => socket.pause().write('HTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n'));
+  const app = await listen(t, net.createServer(accept));
   const proxy = await proxyTo(t, app.port);
   const socket = net.connect(proxy.port, HOST).resume();
   socket.write(head('POST /', `Content-Length: ${FLOOD_MEBIBYTES << 20}`));
-  t.ok((await plateau(flood(socket))) < FLOOD_MEBIBYTES / 2);
   t.strictSame(await proxy.ended(), ['answered 202']);
-  t.equal(await countBytes(upload), FLOOD_MEBIBYTES << 20);
+  t.ok((await plateau(flood(socket))) < FLOOD_MEBIBYTES / 2);
+  t.equal(await countBytes([...app.sockets][0]!), FLOOD_MEBIBYTES << 20);
 });
 
 t.test('a refusal in mid-upload arrives, though the app closes without reading', async (t) => {

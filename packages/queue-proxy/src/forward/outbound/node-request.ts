@@ -52,6 +52,7 @@ export function relayRequest(request: ClientRequest, transit: Transit): void {
     const { socket } = request;
     const onDrain = (): boolean => request.emit('drain');
     socket?.on('drain', onDrain);
+    if (!socket?.writableNeedDrain) onDrain();
     request.once('close', () => socket?.off('drain', onDrain));
   }
 
