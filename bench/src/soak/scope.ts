@@ -1,0 +1,44 @@
+import { parseArgs } from 'node:util';
+import type { Test } from 'tap';
+import { install, type Namespace } from '../../../e2e/support/index.ts';
+
+export interface Scope {
+  teardown(run: () => unknown): void;
+}
+
+/** Reads flags that are all positive whole numbers. */
+export function readCounts<Name extends string>(defaults: Record<Name, number>): Record<Name, number> {
+  const names = Object.keys(defaults) as Name[];
+  const { values } = parseArgs({
+    options: Object.fromEntries(names.map((name) => [name, { type: 'string' }])),
+  });
+  const counts = { ...defaults };
+  for (const name of names) {
+    counts[name] = Number(values[name] ?? defaults[name]);
+    if (!Number.isInteger(counts[name]) || counts[name] < 1) {
+      throw new Error(`--${name} is ${String(values[name])}, but must be a whole number above 0`);
+    }
+  }
+  return counts;
+}
+
+/** Installs Tidegate as the cluster tests do, measures, and removes it. `measure` says whether all went well. */
+export async function withInstall(
+  topic: string,
+  measure: (scope: Scope, namespace: Namespace) => Promise<boolean>,
+): Promise<void> {
+  const teardowns: (() => unknown)[] = [];
+  let hasPassed = false;
+  const scope = {
+    name: topic,
+    teardown: (run: () => unknown): void => void teardowns.unshift(run),
+    passing: (): boolean => hasPassed,
+    setTimeout: (): void => {},
+  };
+  try {
+    hasPassed = await measure(scope, (await install(scope as unknown as Test, topic)).apps);
+  } finally {
+    for (const run of teardowns) await run();
+  }
+  process.exitCode = hasPassed ? 0 : 1;
+}

@@ -1,0 +1,112 @@
+import t from 'tap';
+import { app, call, hasSidecar, install, startLoad, until } from '../support/index.ts';
+import { SLEEPY, targetPort, untilEvent, untilMore } from '../support/observe.ts';
+
+const { apps } = await install(t, 'adopt');
+const long = { timeout: 300_000 };
+const revisions = async (name) => (await apps.list('replicasets', `app=${name}`)).length;
+const untilSwitched = (name) =>
+  until(`${name} to lead to its sidecars`, async () => (await targetPort(apps, name)) === 'tidegate-8080');
+t.jobs = 8;
+
+t.test('a running Deployment with a numeric port', long, async (t) => {
+  await apps.apply(app('web', { targetPort: 8080 }));
+  await apps.untilPods('web', 1, { sidecar: false });
+  const manifests = app('web', { targetPort: 8080, settings: { ...SLEEPY, target: 5, 'min-scale': 1 } });
+  await apps.apply(manifests);
+  await apps.untilPods('web', 1);
+  await untilSwitched('web');
+  t.match(await apps.kubectl('describe', 'service', 'web'), /Restarted.*Deployment\/web/);
+
+  const url = `${await apps.untilServing('web')}/?ms=200`;
+  await until('the node to follow', async () =>
+    (await apps.list('endpointslices')).some(({ ports }) => ports?.[0].port !== 8080),
+  );
+  const kept = startLoad(url, { clients: 11 });
+  const fresh = startLoad(url, { clients: 2, keepAlive: false });
+  t.teardown(() => Promise.all([kept.stop(), fresh.stop()]));
+  await apps.untilPods('web', 3);
+  const counts = await apps.watchReplicas(t, 'web');
+
+  for (const flags of [[], ['--server-side', '--force-conflicts']]) {
+    const { stdout } = await apps.apply(
+      manifests,
+      ...flags,
+      '-o',
+      'jsonpath={.items[0].spec.ports[0].targetPort}',
+    );
+    t.equal(stdout, '8080', `apply ${flags.join(' ')} resets the port`);
+    await untilSwitched('web');
+    await untilMore(kept, 400);
+  }
+  await untilEvent(apps, 'web', 'PortBypass');
+  t.same(counts, [3], 'the count never moved');
+
+  await apps.annotate('web', { target: null, 'min-scale': null, window: null, 'drain-quiet-period': null });
+  await untilEvent(apps, 'web', 'Released');
+  await untilMore(fresh, 20);
+  const { metadata, spec } = await apps.get('service', 'web');
+  t.equal(spec.ports[0].targetPort, 8080, 'opting out restores the port');
+  t.notMatch(Object.keys(metadata.annotations).join(), /tidegate/);
+  t.same([...(await kept.stop()).failures, ...(await fresh.stop()).failures], []);
+  t.equal(await revisions('web'), 2, 'all of it took one restart');
+});
+
+t.test('two Services on one workload share a restart, and the larger count wins', long, async (t) => {
+  const options = { env: { PORTS: '8080,8081' }, container: { ports: undefined } };
+  const [first, deployment] = app('pair', { ...options, targetPort: 8080, settings: { 'min-scale': 1 } });
+  const [second] = app('pair', { ...options, targetPort: 8081, settings: { 'min-scale': 2 } });
+  second.metadata.name = 'pair-b';
+  await apps.apply([deployment]);
+  await apps.untilPods('pair', 1, { sidecar: false });
+  const counts = await apps.watchReplicas(t, 'pair');
+  await apps.apply([first, second]);
+  await apps.untilPods('pair', 2);
+  await untilSwitched('pair');
+  await until(
+    'the second Service to be switched',
+    async () => (await targetPort(apps, 'pair-b')) === 'tidegate-8081',
+  );
+  t.equal((await call(await apps.untilServing('pair-b'))).headers['x-port'], '8081');
+  t.equal(await revisions('pair'), 2);
+  t.same(counts, [1, 2]);
+});
+
+t.test(
+  'a StatefulSet with a named port is restarted and scaled, and its port is not touched',
+  long,
+  async (t) => {
+    const [service, set] = app('set', { settings: { 'min-scale': 2 } });
+    await apps.apply([{ ...set, kind: 'StatefulSet' }]);
+    await apps.untilPods('set', 1, { sidecar: false });
+    await apps.apply([service]);
+    await apps.untilPods('set', 2);
+    t.equal(await targetPort(apps, 'set'), 'http');
+  },
+);
+
+t.test('a paused workload is left alone until it is resumed', long, async (t) => {
+  const [service, deployment] = app('idle', { targetPort: 8080, settings: { paused: true, 'min-scale': 2 } });
+  await apps.apply([deployment]);
+  await apps.untilPods('idle', 1, { sidecar: false });
+  await apps.apply([service]);
+  await untilEvent(apps, 'idle', 'Adopted');
+  // Adopted after it, so that by now the paused one has had its chance too.
+  await apps.apply(app('idle-not', { targetPort: 8080, settings: { 'min-scale': 1 } }));
+  await untilSwitched('idle-not');
+  t.equal((await apps.get('deployment', 'idle')).metadata.generation, 1);
+  t.same((await apps.pods('idle')).map(hasSidecar), [false]);
+  await apps.annotate('idle', { paused: null });
+  await apps.untilPods('idle', 2);
+});
+
+t.test('what cannot be handled is declined with the reason', long, async (t) => {
+  const settings = { 'min-scale': 1 };
+  await apps.apply([
+    ...app('headless', { settings, replicas: 0, service: { clusterIP: 'None' } }),
+    ...app('host', { settings, replicas: 0, pod: { hostNetwork: true } }),
+  ]);
+  await untilEvent(apps, 'headless', 'Headless');
+  await untilEvent(apps, 'host', 'HostNetwork');
+  t.same([await apps.replicas('headless'), await apps.replicas('host')], [0, 0]);
+});

@@ -1,0 +1,177 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { Agent } from 'node:http';
+import { connect } from 'node:http2';
+import { buffer } from 'node:stream/consumers';
+import t from 'tap';
+import { WebSocket } from 'ws';
+import { app, call, install, startLoad, until } from '../support/index.ts';
+import { ourSlices, SLEEPY, targetPort, untilAsleep, untilEvent, untilMore } from '../support/observe.ts';
+
+const { apps, namespaces } = await install(t, 'zero', { namespaces: 2 });
+const long = { timeout: 300_000 };
+t.jobs = 6;
+
+/** An app that is adopted at zero. */
+async function asleep(name, { settings = {}, ...options }: any = {}, namespace = apps) {
+  await namespace.apply(app(name, { replicas: 0, ...options, settings: { ...SLEEPY, ...settings } }));
+  return untilAsleep(namespace, name);
+}
+
+t.test('an idle Service goes to zero behind the route, wakes, and the activator leaves', long, async (t) => {
+  await apps.apply(app('web', { settings: SLEEPY }));
+  await apps.untilPods('web', 1);
+  const url = await untilAsleep(apps, 'web');
+  const [slice] = await ourSlices(apps, 'web');
+  const { lastTimestamp } = await untilEvent(apps, 'web', 'ScaledDown', /from 1 to 0/);
+  t.ok(
+    Date.parse(lastTimestamp) - Date.parse(slice.metadata.creationTimestamp) >= 2000,
+    'the route stood first',
+  );
+  t.equal(slice.endpoints.length, 2);
+
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  t.teardown(() => agent.destroy());
+  t.match(await call(url, { agent, headers: { host: 'anything.example' } }), { status: 200, body: /^web-/ });
+  await until('the activator to close the connection', async () => {
+    const { status, headers } = await call(url, { agent });
+    if (status !== 200) t.fail(`status ${status}`);
+    return headers.connection === 'close';
+  });
+  t.same(await ourSlices(apps, 'web'), []);
+});
+
+t.test('one name in two namespaces, and several ports', long, async (t) => {
+  const ports = [
+    { name: 'http', port: 80, targetPort: 8080 },
+    { name: 'other', port: 81, targetPort: 8081 },
+    { name: 'db', port: 5432, appProtocol: 'postgresql' },
+  ];
+  const options = { targetPort: 8080, env: { PORTS: '8080,8081' }, service: { ports } };
+  await Promise.all(namespaces.map((namespace) => asleep('twin', options, namespace)));
+  const [first, second] = namespaces;
+  await untilEvent(first!, 'twin', 'UnproxiedPorts', /5432/);
+  t.match((await call(await second!.url('twin', 81))).headers, { 'x-port': '8081' });
+  t.equal(await first!.replicas('twin'), 0);
+  const { body, headers } = await call(await first!.url('twin'));
+  t.same([body, headers['x-port']], [(await first!.pods('twin'))[0].metadata.name, '8080']);
+});
+
+t.test('a WebSocket wakes it', long, async (t) => {
+  const socket = new WebSocket((await asleep('socket')).replace('http', 'ws'));
+  t.teardown(() => socket.terminate());
+  t.match(String((await once(socket, 'message'))[0]), /^socket-/);
+  await until('the activator to leave', async () => (await ourSlices(apps, 'socket')).length === 0);
+  socket.send('still there?');
+  t.match(String((await once(socket, 'message'))[0]), /^socket-/);
+});
+
+t.test('gRPC wakes it', long, async (t) => {
+  const session = connect(await asleep('grpc', { env: { PORTS: '', HTTP2_PORTS: 8080 } }));
+  t.teardown(() => session.destroy());
+  const message = Buffer.from([0, 0, 0, 0, 2, 8, 1]);
+  const stream = session.request({
+    ':method': 'POST',
+    ':path': '/echo.Echo/Say',
+    'content-type': 'application/grpc',
+    te: 'trailers',
+  });
+  stream.end(message);
+  const [[trailers], echoed] = await Promise.all([once(stream, 'trailers'), buffer(stream)]);
+  t.same([trailers['grpc-status'], echoed], ['0', message]);
+});
+
+t.test('a large upload wakes it', long, async (t) => {
+  const body = randomBytes(64 * 1024 * 1024);
+  const answer = await call(`${await asleep('upload')}/upload`, { method: 'POST', body });
+  t.match(JSON.parse(answer.body), {
+    bytes: body.length,
+    sha256: createHash('sha256').update(body).digest('hex'),
+  });
+});
+
+t.test('health checks neither wake it nor keep it awake', long, async (t) => {
+  const url = await asleep('checked', { settings: { 'health-check-paths': '/ping' } });
+  const counts = await apps.watchReplicas(t, 'checked');
+  t.match(await call(`${url}/ping`), { status: 200, headers: { 'x-pod': undefined } });
+  t.same(counts, [0]);
+  await call(url);
+  const statuses = new Set();
+  await until(
+    'zero again',
+    async () => statuses.add((await call(`${url}/ping`)).status) && counts.length === 3,
+  );
+  t.same([counts, [...statuses]], [[0, 1, 0], [200]]);
+});
+
+t.test('a slow pod outlives its first caller, and gets nothing before its probe passes', long, async (t) => {
+  const readinessProbe = { httpGet: { path: '/readyz', port: 'http' }, periodSeconds: 1 };
+  const url = await asleep('slow', { env: { READY_DELAY_MS: 18_000 }, container: { readinessProbe } });
+  const counts = await apps.watchReplicas(t, 'slow');
+  await t.rejects(call(url, { signal: AbortSignal.timeout(1000) }));
+  const [pod] = await until('a pod', async () =>
+    (await apps.pods('slow')).length > 0 ? apps.pods('slow') : null,
+  );
+  const isNearlyReady = async () => {
+    const { state } = (await apps.get('pod', pod.metadata.name)).status.containerStatuses.find(
+      ({ name }) => name === 'app',
+    );
+    return Date.now() - Date.parse(state.running.startedAt) > 14_000;
+  };
+  await until('two windows to pass', isNearlyReady, { everyMs: 1000 });
+  t.match(await call(url), { status: 200, body: pod.metadata.name, headers: { 'x-ready': 'true' } });
+  t.same(counts, [0, 1]);
+});
+
+t.test('a pod that never starts gives a 504 and an Event with the cause', long, async (t) => {
+  const container = { image: 'localhost/missing:none', imagePullPolicy: 'Never' };
+  const url = await asleep('broken', { container, settings: { 'wake-timeout': '8s' } });
+  t.equal((await call(url)).status, 504);
+  await untilEvent(apps, 'broken', 'PodNotStarting', /localhost\/missing:none/);
+});
+
+t.test('re-applying the manifests at zero loses nothing', long, async (t) => {
+  const url = await asleep('again', { targetPort: 8080 });
+  const manifests = app('again', { replicas: 0, targetPort: 8080, settings: SLEEPY });
+  await apps.apply(manifests, '--server-side', '--force-conflicts');
+  const answer = call(`${url}/?ms=500`);
+  await apps.apply(manifests);
+  t.equal((await answer).status, 200);
+  await until('the switch back', async () => (await targetPort(apps, 'again')) === 'tidegate-8080');
+});
+
+const NO_SETTINGS = { window: null, 'drain-quiet-period': null, paused: null };
+
+t.test('opting out at zero wakes it before the route goes', long, async (t) => {
+  const url = await asleep('leaver', {
+    targetPort: 8080,
+    env: { START_DELAY_MS: 2000 },
+    container: { readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 } },
+  });
+  await apps.annotate('leaver', NO_SETTINGS);
+  const load = startLoad(`${url}/?ms=100`, { clients: 2, keepAlive: false });
+  t.teardown(load.stop);
+  await untilEvent(apps, 'leaver', 'Released');
+  await untilMore(load, 20);
+  t.same((await load.stop()).failures, []);
+  t.same(
+    [await ourSlices(apps, 'leaver'), await apps.replicas('leaver'), await targetPort(apps, 'leaver')],
+    [[], 1, 8080],
+  );
+});
+
+t.test('a paused workload stays at zero when it opts out', long, async (t) => {
+  await asleep('resting');
+  await apps.annotate('resting', { paused: true });
+  await untilEvent(apps, 'resting', 'HeldAtZero');
+  await apps.annotate('resting', NO_SETTINGS);
+  await untilEvent(apps, 'resting', 'Released');
+  t.same([await ourSlices(apps, 'resting'), await apps.replicas('resting')], [[], 0]);
+});
+
+t.test('deleting the Service at zero leaves a pod and no slice', long, async (t) => {
+  await asleep('deleted');
+  await apps.kubectl('delete', 'service', 'deleted');
+  await apps.untilPods('deleted', 1, { sidecar: false });
+  t.same(await ourSlices(apps, 'deleted'), []);
+});

@@ -1,0 +1,55 @@
+// What the controller's tests wait for.
+import { connect } from 'node:net';
+import type { Namespace } from './namespace.ts';
+import { until } from './until.ts';
+
+/** Settings under which an idle Service reaches zero in about ten seconds. */
+export const SLEEPY = { window: '6s', 'drain-quiet-period': '2s' };
+
+export function untilEvent(
+  namespace: Namespace,
+  object: string,
+  reason: string,
+  message = /./,
+): Promise<any> {
+  return until(`a ${reason} Event on ${object}`, async () =>
+    (await namespace.events(object)).find((event) => event.reason === reason && message.test(event.message)),
+  );
+}
+
+/** The EndpointSlices that Tidegate made. */
+export function ourSlices(namespace: Namespace, service?: string): Promise<any[]> {
+  const ofService = service ? `,kubernetes.io/service-name=${service}` : '';
+  return namespace.list('endpointslices', `endpointslice.kubernetes.io/managed-by=tidegate.dev${ofService}`);
+}
+
+export async function targetPort(namespace: Namespace, service: string): Promise<string | number> {
+  return (await namespace.get('service', service)).spec.ports[0].targetPort;
+}
+
+/** Waits until the app has no pod at all and the activators answer for it, and returns the Service's URL. */
+export async function untilAsleep(namespace: Namespace, app: string): Promise<string> {
+  const isAsleep = async (): Promise<boolean> =>
+    (await ourSlices(namespace, app)).length > 0 &&
+    (await namespace.replicas(app)) === 0 &&
+    (await namespace.pods(app)).length === 0;
+  await until(`${app} to be at zero`, isAsleep, { everyMs: 1000, timeoutMs: 120_000 });
+  const { clusterIP, ports } = (await namespace.get('service', app)).spec;
+  // Opening a connection shows that the node routes it, and wakes nothing.
+  await until(`${app} to be routed`, () => connects(clusterIP, ports[0].port), { everyMs: 100 });
+  return namespace.url(app);
+}
+
+/** Waits until `load` has had this many more answers. */
+export async function untilMore(load: { succeeded: number }, answers: number): Promise<void> {
+  const goal = load.succeeded + answers;
+  await until(`${answers} more answers`, () => load.succeeded >= goal, { everyMs: 50 });
+}
+
+function connects(host: string, port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host, port, timeout: 1000 }, () => resolve(true));
+    socket.on('connect', () => socket.end()).on('timeout', () => socket.destroy());
+    socket.on('error', () => {}).on('close', () => resolve(false));
+  });
+}
