@@ -1,0 +1,74 @@
+import t from 'tap';
+import { planRestart, restartPatch } from '../../../src/kubernetes/controller/adoption/restart-plan.ts';
+import { planRestore, planSwitch } from '../../../src/kubernetes/controller/adoption/target-ports.ts';
+import { diagnose } from '../../../src/kubernetes/controller/observe/diagnosis.ts';
+import { deployment, NAMED, pod, see, service, stored } from './cluster.ts';
+
+const injected = pod('new', { sidecarAs: 'tidegate-8080' });
+const target = (plan) => plan.ports[0].targetPort;
+const restartOf = (workload, pods, targets = [8080]) =>
+  planRestart(see(service(8080), [workload]).workload!, targets, pods);
+const restarted = { 'tidegate.dev/restart': '{"version":1,"ports":["8080"]}' };
+
+t.test('a numeric port is switched only when the template and every live pod have the name', async (t) => {
+  const named = [deployment({ ports: NAMED })];
+  t.equal(target(planSwitch(see(service(8080), [deployment()], [injected]))), 8080);
+  t.equal(target(planSwitch(see(service(8080), named, [injected, pod('old')]))), 8080);
+  const leaving = pod('old', { more: { deletionTimestamp: '2026-01-01T00:00:00Z' } });
+  t.match(planSwitch(see(service(8080), named, [injected, leaving])), {
+    changes: [{ port: 80, from: 8080, to: 'tidegate-8080' }],
+    switched: { 80: { original: 8080, name: 'tidegate-8080' } },
+  });
+  t.equal(
+    target(planSwitch(see(service('tidegate-8080'), named, [pod('missed', { ports: NAMED })]))),
+    'tidegate-8080',
+  );
+  t.equal(
+    target(planSwitch(see(service('tidegate-8080'), named, [pod('nameless')]))),
+    8080,
+    'and back for a pod without',
+  );
+});
+
+t.test("restoring tells our name from the user's", async (t) => {
+  const record = stored({ targetPorts: { 80: { original: 8080, name: 'http' } } });
+  t.equal(target(planRestore(see(service('http', record), []))), 8080);
+  t.equal(target(planRestore(see(service('other', record), []))), 'other');
+  t.equal(target(planRestore(see(service('http', {}), []))), 'http');
+  t.equal(target(planRestore(see(service('tidegate-8080', { 'tidegate.dev/state': '{"ver' }), []))), 8080);
+});
+
+t.test('one restart, and no second until it has worked', async (t) => {
+  const missed = pod('missed', { ports: NAMED });
+  t.match(restartOf(deployment(), [pod('old')]), { action: 'restart', unnamed: [8080] });
+  t.match(restartOf(deployment({ ports: NAMED }), [missed]), { action: 'restart' });
+  t.match(restartOf(deployment({ ports: NAMED, status: { replicas: 2 } }), [missed]), { action: 'none' });
+  const after = deployment({ ports: NAMED, annotations: restarted });
+  t.match(restartOf(after, [missed]), { action: 'ask-user' });
+  t.match(
+    restartOf(deployment({ annotations: restarted }), [injected]),
+    { action: 'ask-user' },
+    'the name was stripped',
+  );
+  t.match(restartOf(after, []), { action: 'none' }, 'its pods are not seen yet');
+  t.match(restartOf(after, [injected]), { action: 'clear-record' });
+  t.match(restartOf(after, [injected], [8080, 9090]), { action: 'restart', unnamed: [9090] });
+  t.match(restartOf(deployment({ spec: { paused: true } }), [pod('old')]), { action: 'ask-user' });
+});
+
+t.test('the TCP port is named, not the UDP port of the same number', async (t) => {
+  const udp = { containerPort: 8080, protocol: 'UDP' };
+  const { workload } = see(service(8080), [deployment({ ports: [udp] })]);
+  const patch: any = restartPatch(workload!, planRestart(workload!, [8080], []) as any, 0);
+  t.same(patch.spec.template.spec.containers, [
+    { name: 'app', ports: [udp, { ...NAMED[0], protocol: 'TCP' }, { $patch: 'replace' }] },
+  ]);
+});
+
+t.test('the load is unknown while a port or a pod passes the sidecars by', async (t) => {
+  const blind = (targetPort, pods) =>
+    diagnose(see(service(targetPort), [deployment({ ports: NAMED })], pods), [], 0).blind;
+  t.match(blind(8080, [injected]), /numeric targetPort 8080/);
+  t.match(blind('tidegate-8080', [injected, pod('missed', { ports: NAMED })]), /not every pod/);
+  t.equal(blind('tidegate-8080', [injected]), undefined);
+});

@@ -1,0 +1,98 @@
+import fc from 'fast-check';
+import t from 'tap';
+import { EMPTY_TABLE, PORT_REST_MS, reassign } from '../../../src/kubernetes/controller/sleep/port-table.ts';
+import { planRoute } from '../../../src/kubernetes/controller/sleep/route-plan.ts';
+import { activatorSlices, isRouted } from '../../../src/kubernetes/controller/sleep/slices.ts';
+import { parseStored, PortTable } from '../../../src/kubernetes/controller/stored.ts';
+import { pod, service } from './cluster.ts';
+
+const range = { first: 10_000, last: 10_003 };
+
+t.test('a port is kept, never shared, and rests before another Service port gets it', async (t) => {
+  const change = fc.tuple(
+    fc.constantFrom('a/x', 'b/x', 'a/y'),
+    fc.subarray(['', 'http', 'constructor']),
+    fc.nat(PORT_REST_MS),
+  );
+  const holders = (table) =>
+    Object.entries<any>(table.assigned).flatMap(([key, ports]) =>
+      Object.entries(ports).map(([name, port]) => [port, `${key}:${name}`]),
+    );
+  const holds = fc.property(fc.array(change, { maxLength: 30 }), (changes) => {
+    let [table, nowMs] = [EMPTY_TABLE, 0];
+    const last = new Map();
+    return changes.every(([key, names, stepMs]) => {
+      nowMs += stepMs;
+      const before = holders(table);
+      for (const [port, holder] of before) last.set(port, { holder, atMs: nowMs });
+      table = parseStored(PortTable, JSON.stringify(reassign(table, new Map([[key, names]]), range, nowMs)))!;
+      const now = holders(table);
+      return (
+        new Set(now.map(([port]) => port)).size === now.length &&
+        now.every(([port, holder]) => before.every((old) => old[1] !== holder || old[0] === port)) &&
+        now.every(
+          ([port, holder]) =>
+            !last.has(port) ||
+            last.get(port).holder === holder ||
+            nowMs - last.get(port).atMs >= PORT_REST_MS,
+        )
+      );
+    });
+  });
+  t.doesNotThrow(() => fc.assert(holds, { seed: 4 }));
+});
+
+t.test('a table stored by version 1 is read, and a full range gives no port', async (t) => {
+  const table = parseStored(
+    PortTable,
+    '{"version":1,"assigned":{"a/x":{"":10001}},"freedAtMs":{"10000":5}}',
+  )!;
+  t.same(reassign(table, new Map([['b/x', ['p', 'q', 'r']]]), range, 6).assigned, {
+    'a/x': { '': 10_001 },
+    'b/x': { p: 10_002, q: 10_003 },
+  });
+});
+
+t.test('the slice comes once confirmed, and goes once pods have been routed for a while', async (t) => {
+  const awake = {
+    hasSlice: false,
+    isConfirmed: true,
+    wantsZero: false,
+    hasServingPod: true,
+    routedForMs: 9000,
+    canWake: true,
+  };
+  const slice = (facts) => planRoute({ ...awake, ...facts }).slice;
+  t.equal(slice({}), 'absent');
+  t.same([slice({ wantsZero: true }), slice({ hasServingPod: false })], ['present', 'present']);
+  t.same(
+    [slice({ wantsZero: true, isConfirmed: false }), slice({ hasServingPod: false, canWake: false })],
+    ['absent', 'absent'],
+  );
+  t.equal(slice({ hasSlice: true, routedForMs: null, isConfirmed: false }), 'present');
+  t.same(planRoute({ ...awake, hasSlice: true, routedForMs: 400 }), { slice: 'present', againInMs: 600 });
+  t.equal(slice({ hasSlice: true }), 'absent');
+});
+
+t.test('a dual-stack Service gets a slice for each family, and ours never count as routed', async (t) => {
+  const dual = service(8080);
+  dual.spec.ipFamilies = ['IPv4', 'IPv6'];
+  const activator = pod('activator', { status: { podIPs: [{ ip: '10.0.0.1' }, { ip: 'fd00::1' }] } });
+  const slices: any[] = activatorSlices(dual, { http: 10_000 }, [activator]);
+  t.same(
+    slices.map(({ addressType, endpoints }) => [addressType, ...endpoints[0].addresses]),
+    [
+      ['IPv4', '10.0.0.1'],
+      ['IPv6', 'fd00::1'],
+    ],
+  );
+  const theirs = [{ ...slices[0], metadata: {} }];
+  t.same(
+    [
+      isRouted(slices, [{ name: 'http' }]),
+      isRouted(theirs, [{ name: 'http' }]),
+      isRouted(theirs, [{ name: 'grpc' }]),
+    ],
+    [false, true, false],
+  );
+});

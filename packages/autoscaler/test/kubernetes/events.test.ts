@@ -1,0 +1,41 @@
+import { createLogger } from '@tidegate/shared/log';
+import { ManualClock } from '@tidegate/shared/manual-clock';
+import t from 'tap';
+import { EventRecorder } from '../../src/kubernetes/events.ts';
+
+function setUp() {
+  const clock = new ManualClock();
+  const sent: any[] = [];
+  const client: any = {
+    create: async (_path, { message }) => sent.push(message),
+    patch: async (_path, _type, { count }) => sent.push(count),
+  };
+  const recorder = new EventRecorder({ client, clock, log: createLogger('test', 'silent') });
+  const record = (type, reason, message) => {
+    recorder.record(
+      { apiVersion: 'v1', kind: 'Service', namespace: 'shop', name: 'web' },
+      { type, reason, message },
+    );
+    return recorder.flush();
+  };
+  return { clock, sent, record };
+}
+
+t.test('a lasting warning is counted once a minute, and a change each time', async (t) => {
+  const { clock, sent, record } = setUp();
+  for (const waitMs of [0, 59_000, 1000]) {
+    clock.advance(waitMs);
+    await record('Warning', 'Stuck', 'stuck');
+  }
+  for (const message of ['up', 'up']) await record('Normal', 'ScaledUp', message);
+  t.same(sent, ['stuck', 2, 'up', 2]);
+});
+
+t.test('a flood of one reason is cut off without silencing another', async (t) => {
+  const { clock, sent, record } = setUp();
+  for (let index = 0; index < 100; index++) await record('Warning', 'Flood', `number ${index}`);
+  await record('Normal', 'ScaledUp', 'up');
+  clock.advance(5000);
+  await record('Warning', 'Flood', 'later');
+  t.same(sent.slice(29), ['number 29', 'up', 'later']);
+});
