@@ -184,8 +184,8 @@ export class Service {
   }
 
   #countRoom(): void {
-    this.#options.room.used += this.#queue.size - this.#roomUsed;
-    this.#roomUsed = this.#queue.size;
+    this.#options.room.used += this.#queue.places - this.#roomUsed;
+    this.#roomUsed = this.#queue.places;
   }
 
   #checkHealth(exchange: Exchange, portName: string): void {

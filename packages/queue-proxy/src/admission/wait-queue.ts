@@ -1,6 +1,15 @@
 import type { Cancel, Clock } from '@tidegate/shared/clock';
 import type { Ticket } from './ticket.ts';
 
+/** What a waiting request without a body costs in memory, as measured. */
+const PLACE_BYTES = 10 * 1024;
+/** Node reads this much of a body without being asked. */
+const READ_AHEAD_BYTES = 128 * 1024;
+
+function placesFor({ exchange }: Ticket): number {
+  return 1 + Math.round(Math.min(exchange.bodyBytes, READ_AHEAD_BYTES) / PLACE_BYTES);
+}
+
 export interface Patience<T> {
   /** When a request that arrived at this time stops waiting. Later arrivals must not get earlier deadlines. */
   deadlineMs(arrivedAtMs: number): number;
@@ -11,6 +20,8 @@ export interface Patience<T> {
 /** Waiting requests in order of arrival. Any of them leaves in constant time, and all share one timer. */
 export class WaitQueue<T extends Ticket> {
   size = 0;
+  /** The size by memory: a request takes one place, and more if it has a large body. */
+  places = 0;
   first: T | undefined;
   #last: T | undefined;
   readonly #clock: Clock;
@@ -29,6 +40,7 @@ export class WaitQueue<T extends Ticket> {
     this.#join(behind ? behind.ahead : this.#last, ticket);
     this.#join(ticket, behind);
     this.size++;
+    this.places += placesFor(ticket);
     ticket.moveTo('waiting');
     if (ticket === this.first) this.reschedule();
   }
@@ -37,6 +49,7 @@ export class WaitQueue<T extends Ticket> {
     this.#join(ticket.ahead, ticket.behind);
     ticket.ahead = ticket.behind = undefined;
     ticket.moveTo('elsewhere');
+    this.places -= placesFor(ticket);
     // Otherwise the timer fires early and is set again, which is cheaper than moving it for each request.
     if (--this.size === 0) this.reschedule();
   }

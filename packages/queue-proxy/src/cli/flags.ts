@@ -71,7 +71,7 @@ export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
     {
       value: 'N',
       role: 'activator',
-      help: `The most requests held for all Services together. Default: ${DEFAULT_MAX_HELD_TOTAL}.`,
+      help: `The most requests held for all Services together; a large body counts as up to 14. Default: ${DEFAULT_MAX_HELD_TOTAL}.`,
     },
   ],
   [

@@ -78,8 +78,9 @@ t.test('a stuck Service leaves room for another', async (t) => {
   const otherPort = await freePort();
   const other = (endpoints) => routeOf({ service: 'other/web', listenPorts: { http: otherPort }, endpoints });
   await activator.routes({ complete: false, set: [other([])] });
-  for (let n = 0; n < 6; n++) call(activator.port);
-  await activator.reaches('requests_waiting', 6);
+  call(activator.port);
+  call(activator.port, '/', { body: 'x'.repeat(40 * 1024) });
+  await activator.reaches('holding_room_used', 1 + 5);
   t.match(await call(activator.port), { status: 503, body: /activator-full/ });
   const waking = call(otherPort);
   await until(() => peer.heard('activator', 'wake').some(({ service }) => service === 'other/web'));
