@@ -53,18 +53,28 @@ export async function measureHandOver(rig: Rig): Promise<HandOverResult> {
       ports: { [port]: { service: SERVICE, servicePort: 'http', credential: 'bench', healthCheckPaths: [] } },
       activators: activators.map(({ peerPort }) => ({ host: HOST, port: peerPort })),
     });
-    return { sidecar, endpoint: { pod: name, host: HOST, appPorts: { http: port }, relayPort: sidecar.peerPort } };
+    return {
+      sidecar,
+      endpoint: { pod: name, host: HOST, appPorts: { http: port }, relayPort: sidecar.peerPort },
+    };
   };
   const pods = await Promise.all(Array.from({ length: PODS }, (_, index) => startPod(`pod-${index}`)));
-  const route = routeOf(SERVICE, { containerConcurrency: 1, endpoints: pods.map(({ endpoint }) => endpoint) });
+  const route = routeOf(SERVICE, {
+    containerConcurrency: 1,
+    endpoints: pods.map(({ endpoint }) => endpoint),
+  });
   for (const activator of activators) await setRoutes(activator, [route]);
-  for (const { sidecar } of pods) while ((await readMetric(sidecar, 'activators_available')) < 2) await delay(10);
+  for (const { sidecar } of pods)
+    while ((await readMetric(sidecar, 'activators_available')) < 2) await delay(10);
 
   const startMs = performance.now();
   const statuses: number[] = [];
   const client = async (): Promise<void> => {
     while (performance.now() - startMs < LOAD_MS) {
-      const response = await fetch(`http://${HOST}:${pods[0]!.sidecar.ports[0]}/`, { method: 'POST', body: 'work' });
+      const response = await fetch(`http://${HOST}:${pods[0]!.sidecar.ports[0]}/`, {
+        method: 'POST',
+        body: 'work',
+      });
       await response.arrayBuffer();
       statuses.push(response.status);
     }

@@ -24,7 +24,8 @@ export async function measureHeld(rig: Rig, count: number, bodyBytes: number): P
     routeOf('bench/stuck', { listenPorts: { http: STUCK_PORT } }),
     routeOf('bench/other', { listenPorts: { http: OTHER_PORT } }),
   ]);
-  const memoryMiB = async (): Promise<number> => (await readMetric(activator, 'resident_memory_bytes')) / 2 ** 20;
+  const memoryMiB = async (): Promise<number> =>
+    (await readMetric(activator, 'resident_memory_bytes')) / 2 ** 20;
   const head = `POST / HTTP/1.1\r\nHost: bench\r\nContent-Length: ${bodyBytes}\r\n\r\n`;
   const request = Buffer.concat([Buffer.from(head), Buffer.alloc(bodyBytes)]);
   const sockets: Socket[] = [];

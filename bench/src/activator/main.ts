@@ -15,14 +15,17 @@ const scenarios = new Map<string, ((rig: Rig) => Promise<object>)[]>([
   ['hand-over', [measureHandOver]],
 ]);
 if (values.help || (values.only && !scenarios.has(values.only))) {
-  console.log('Usage: pnpm bench:activator [--only held|hand-over]\nExample: pnpm bench:activator --only held');
+  console.log(
+    'Usage: pnpm bench:activator [--only held|hand-over]\nExample: pnpm bench:activator --only held',
+  );
   process.exit(values.help ? 0 : 2);
 }
 setTimeout(() => {
   throw new Error('The benchmark did not finish in time; is the open-file limit (ulimit -n) above 11,000?');
 }, TIME_LIMIT_MS).unref();
 
-const round = (_: string, value: unknown): unknown => (typeof value === 'number' ? Number(value.toFixed(1)) : value);
+const round = (_: string, value: unknown): unknown =>
+  typeof value === 'number' ? Number(value.toFixed(1)) : value;
 for (const [scenario, runs] of scenarios) {
   if (values.only && values.only !== scenario) continue;
   for (const run of runs) {

@@ -27,10 +27,14 @@ export class Rig {
     const server = new WebSocketServer({ host: HOST, port: 0 });
     await once(server, 'listening');
     const url = `ws://${HOST}:${(server.address() as AddressInfo).port}`;
-    const child = fork(PROGRAM, [...args.map(String), '--host', HOST, '--autoscaler', url, '--log-level', 'error'], {
-      execArgv: [...PROXY_NODE_FLAGS],
-      env: { TIDEGATE_TOKEN: 'bench' },
-    });
+    const child = fork(
+      PROGRAM,
+      [...args.map(String), '--host', HOST, '--autoscaler', url, '--log-level', 'error'],
+      {
+        execArgv: [...PROXY_NODE_FLAGS],
+        env: { TIDEGATE_TOKEN: 'bench' },
+      },
+    );
     this.#children.push(child);
     child.on('exit', () => server.close());
 
@@ -56,7 +60,15 @@ export class Rig {
 
 /** A route with the default settings. */
 export function routeOf(service: string, fields: Partial<Route>): Route {
-  return { ...settingsOf(), service, credential: 'bench', listenPorts: {}, endpoints: [], inPath: true, ...fields };
+  return {
+    ...settingsOf(),
+    service,
+    credential: 'bench',
+    listenPorts: {},
+    endpoints: [],
+    inPath: true,
+    ...fields,
+  };
 }
 
 export async function setRoutes(activator: RunningProxy, set: Route[]): Promise<void> {

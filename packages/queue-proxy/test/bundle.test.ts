@@ -1,8 +1,10 @@
 import { fork, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import t from 'tap';
+import { REFUSALS } from '../src/admission/refusals.ts';
 import { call, startApp } from './harness/app.ts';
 import { until } from './harness/peer.ts';
 
@@ -77,4 +79,13 @@ t.test('help, a bad flag and a busy port each get plain text', async (t) => {
     status: 1,
     stderr: /^queue-proxy: Cannot listen on --port \d+: .*in use.*\n$/,
   });
+});
+
+t.test('the manual lists every refusal with its status', async (t) => {
+  const manual = readFileSync(new URL('../../../docs/request-path.md', import.meta.url), 'utf8');
+  const rows = [...manual.matchAll(/^\| `([a-z-]+)` +\| (\d{3}) /gm)];
+  t.same(
+    Object.fromEntries(rows.map(([, reason, status]) => [reason, Number(status)])),
+    Object.fromEntries(Object.entries(REFUSALS).map(([reason, [status]]) => [reason, status])),
+  );
 });

@@ -53,10 +53,7 @@ export class Activator implements Proxy {
           draining: this.#state !== 'serving',
           inFlight: this.#traffic.open,
         }),
-        onConnected: () => {
-          this.#routes = undefined;
-          for (const service of this.#table.current) service.wakeIfHolding();
-        },
+        onConnected: () => (this.#routes = undefined),
         onMessage: (message) => message.type === 'routes' && this.#apply(message),
       },
       runtime,
@@ -130,6 +127,8 @@ export class Activator implements Proxy {
     if (this.#state === 'stopped') return;
     this.#table.apply(routes);
     this.#guard.review();
+    // A whole table begins each connection, and a new leader has heard none of the earlier wakes.
+    if (routes.complete) for (const service of this.#table.current) service.wakeIfHolding();
     this.#routes = routes;
     this.#portWork = this.#portWork.then(() => this.#matchPorts(routes));
     if (routes.complete && !this.#hasRoutes) void this.#portWork.then(() => this.#becomeReady());
@@ -144,7 +143,8 @@ export class Activator implements Proxy {
       if (this.#failed[service] !== cause) this.#runtime.log.error({ service, cause }, 'cannot open a port');
     }
     this.#failed = failed;
-    if (this.#routes) this.#reporter.send({ type: 'routes-applied', revision: routes.revision, failed });
+    if (routes === this.#routes)
+      this.#reporter.send({ type: 'routes-applied', revision: routes.revision, failed });
     if (Object.keys(failed).length === 0) return;
     this.#cancelPortRetry = this.#runtime.clock.after(PORT_RETRY_MS, () => {
       this.#portWork = this.#portWork.then(() => this.#matchPorts(routes));

@@ -14,6 +14,7 @@ export interface Flag {
 }
 
 export const DEFAULT_MAX_HELD_TOTAL = 16_000;
+export const DEFAULT_START_WAIT_MS = 5000;
 
 function setting<Value extends {}>(declared: Setting<Value>, value: string, role?: Role): [string, Flag] {
   const { name, help, type, fallback } = declared;
@@ -55,6 +56,14 @@ export const FLAGS: ReadonlyMap<string, Flag> = new Map<string, Flag>([
       value: 'JSON',
       role: 'sidecar',
       help: 'A sleep or httpGet hook to carry out when draining. May repeat.',
+    },
+  ],
+  [
+    'start-wait',
+    {
+      value: 'DURATION',
+      role: 'sidecar',
+      help: `For this long, requests wait for the app to listen; then they get 502. Default: ${DEFAULT_START_WAIT_MS / 1000}s.`,
     },
   ],
   setting(requestSettings.containerConcurrency, 'N', 'sidecar'),

@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { UsageError } from '@tidegate/shared/errors';
 import { LOG_LEVELS, type LogLevel } from '@tidegate/shared/log';
 import type { Settings } from '@tidegate/shared/settings';
+import { duration } from '@tidegate/shared/settings/duration';
 import { requestSettings } from '@tidegate/shared/settings/requests';
 import { choice, integer, type ValueType } from '@tidegate/shared/settings/value-types';
 import type { LinkTarget } from '../link/link.ts';
 import type { Hook } from '../sidecar/pre-stop.ts';
 import type { Probe } from '../sidecar/readiness/probe.ts';
-import { DEFAULT_MAX_HELD_TOTAL, FLAGS, type Given } from './flags.ts';
+import { DEFAULT_MAX_HELD_TOTAL, DEFAULT_START_WAIT_MS, FLAGS, type Given } from './flags.ts';
 import { parseHook, parseProbe } from './kubernetes-json.ts';
 
 type RequestSettings = Pick<Settings, keyof typeof requestSettings>;
@@ -27,6 +28,7 @@ export interface SidecarOptions extends CommonOptions {
   ports: { port: number; upstreamPort: number }[];
   upstreamHost: string;
   relayPort: number;
+  startWaitMs: number;
   probes: Probe[];
   hooks: Hook[];
 }
@@ -80,6 +82,7 @@ function readSidecar(given: Given, common: CommonOptions): SidecarOptions {
     ports: ports.map((port, index) => ({ port, upstreamPort: upstreamPorts[index]! })),
     upstreamHost,
     relayPort: read(given, 'relay-port', LISTEN_PORT).at(-1) ?? 0,
+    startWaitMs: read(given, 'start-wait', duration('0s', '1h')).at(-1) ?? DEFAULT_START_WAIT_MS,
     probes: (given.get('readiness-probe') ?? []).map((text) => parseProbe(text, upstreamHost)),
     hooks: (given.get('pre-stop') ?? []).map((text) => parseHook(text, upstreamHost)),
   };

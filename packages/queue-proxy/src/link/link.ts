@@ -43,6 +43,7 @@ export class Link {
   readonly #runtime: Runtime;
   #socket: WebSocket | undefined;
   #attempt = 0;
+  #loggedCause: string | undefined;
   #cancelRetry: Cancel | undefined;
   #isClosed = false;
 
@@ -147,10 +148,11 @@ export class Link {
     const { clock, log } = this.#runtime;
     const attempt = this.#attempt++;
     this.failures++;
-    log[attempt === 0 ? 'warn' : 'debug'](
+    log[attempt === 0 || cause !== this.#loggedCause ? 'warn' : 'debug'](
       { cause },
       'the autoscaler is away; the last settings stay in force',
     );
+    this.#loggedCause = cause;
     const delayMs = backoffMs(attempt < EAGER_ATTEMPTS ? EAGER_RETRY : PATIENT_RETRY, attempt);
     this.#cancelRetry = clock.after(delayMs, () => this.#connect(undefined));
   }

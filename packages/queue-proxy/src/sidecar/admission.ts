@@ -5,6 +5,7 @@ import { WaitQueue } from '../admission/wait-queue.ts';
 import type { Exchange, ForwardOptions, Outcome } from '../forward/exchange.ts';
 import type { Traffic } from '../lifecycle/traffic.ts';
 import { type AppPort, PortTicket } from './app-port.ts';
+import type { HandOvers } from './hand-overs.ts';
 import type { Slots } from './slots.ts';
 
 export type PodRules = Omit<RequestRules, 'healthCheckPaths'>;
@@ -14,12 +15,10 @@ export interface AdmissionOptions {
   slots: Slots;
   traffic: Traffic;
   rules: PodRules;
-  /** Returns false if no activator will take the request. Calls `takeBack` if none of it could be sent. */
-  handOver(ticket: PortTicket, takeBack: () => void): boolean;
+  handOvers: Pick<HandOvers, 'canSend' | 'send'>;
   /** Slots are free and no request waits here. */
   onSpareSlots(): void;
-  /** The app refused a request, or a request is waiting for it to listen. */
-  onAppInDoubt(): void;
+  onAppFailed(error: Error | undefined): void;
 }
 
 /** Decides whether a request runs, goes to an activator, waits or is refused. */
@@ -78,9 +77,9 @@ export class Admission {
     const tickets: PortTicket[] = [];
     for (let ticket = this.#queue.first; ticket; ticket = ticket.behind) tickets.push(ticket);
     for (const ticket of tickets) {
-      if (!ticket.isFirstHop || ticket.phase !== 'waiting') continue;
+      if (ticket.phase !== 'waiting' || !this.#canHandOver(ticket)) continue;
       this.#queue.remove(ticket);
-      if (!this.#handOver(ticket)) this.#queue.add(ticket);
+      this.#handOver(ticket);
     }
   }
 
@@ -90,11 +89,17 @@ export class Admission {
 
   #place(ticket: PortTicket): void {
     if (this.#slots.hasFree) this.#run(ticket);
-    else if (!ticket.isFirstHop || !this.#handOver(ticket)) this.#wait(ticket);
+    else if (this.#canHandOver(ticket)) this.#handOver(ticket);
+    else this.#wait(ticket);
   }
 
-  #handOver(ticket: PortTicket): boolean {
-    return this.#options.handOver(ticket, () => this.#place(ticket));
+  /** A request that came from an activator never goes back to one. */
+  #canHandOver(ticket: PortTicket): boolean {
+    return ticket.isFirstHop && this.#options.handOvers.canSend(ticket);
+  }
+
+  #handOver(ticket: PortTicket): void {
+    this.#options.handOvers.send(ticket, () => this.#place(ticket));
   }
 
   #run(ticket: PortTicket): void {
@@ -108,7 +113,6 @@ export class Admission {
     const allowance = ticket.isFirstHop ? 0 : this.#slots.limit;
     if (this.#queue.size >= this.#rules.queueDepth + allowance) ticket.refuse('queue-full');
     else this.#queue.add(ticket);
-    if (!this.#slots.isOpen) this.#options.onAppInDoubt();
   }
 
   #end(ticket: PortTicket, outcome: Outcome, status: number): void {
@@ -117,7 +121,7 @@ export class Admission {
     ticket.end(outcome, status);
     this.#options.traffic.end();
     if (phase !== 'running') return;
-    if (outcome === 'upstream-failed') this.#options.onAppInDoubt();
+    if (outcome === 'upstream-failed') this.#options.onAppFailed(ticket.exchange.error);
     this.#slots.taken--;
     this.fill();
   }

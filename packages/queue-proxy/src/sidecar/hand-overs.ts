@@ -46,31 +46,36 @@ export class HandOvers {
     this.#takers.delete(channel);
   }
 
-  send({ exchange, port: { route } }: PortTicket, takeBack: () => void): boolean {
-    const taker = route && this.#next(route.service);
-    if (!taker) return false;
+  canSend(ticket: PortTicket): boolean {
+    return this.#next(ticket) !== undefined;
+  }
+
+  /** Call it only if `canSend`. It calls `takeBack` if none of the request could be sent. */
+  send(ticket: PortTicket, takeBack: () => void): void {
+    const [channel, taker] = this.#next(ticket)!;
+    const route = ticket.port.route!;
+    this.#takers.delete(channel);
+    this.#takers.set(channel, taker);
     this.attempts++;
-    exchange.forward(taker.upstream, {
+    ticket.exchange.forward(taker.upstream, {
       hopHeaders: [HOP_HEADER, formatHop({ ...route, port: route.servicePort, slot: 0 })],
       onUndelivered: (error) => {
         this.#rest(taker, error);
         takeBack();
       },
     });
-    return true;
   }
 
-  #next(service: ServiceKey): Taker | undefined {
+  #next({ port: { route } }: PortTicket): [channel: object, taker: Taker] | undefined {
     const nowMs = this.#runtime.clock.monotonic();
-    for (const [channel, taker] of this.#takers) {
-      if (taker.service !== service || nowMs < taker.restsUntilMs) continue;
-      const { host, port } = taker.upstream.address;
-      if (!this.listed.some((listed) => listed.host === host && listed.port === port)) continue;
-      this.#takers.delete(channel);
-      this.#takers.set(channel, taker);
-      return taker;
-    }
-    return undefined;
+    return [...this.#takers].find(
+      ([, { service, restsUntilMs, upstream }]) =>
+        service === route?.service &&
+        nowMs >= restsUntilMs &&
+        this.listed.some(
+          ({ host, port }) => host === upstream.address.host && port === upstream.address.port,
+        ),
+    );
   }
 
   #rest(taker: Taker, error: Error): void {

@@ -72,9 +72,9 @@ export class Sidecar implements Proxy {
       slots,
       traffic: this.#traffic,
       rules: options.settings,
-      handOver: (ticket, takeBack) => handOvers.send(ticket, takeBack),
+      handOvers,
       onSpareSlots: () => this.#lender.offer(),
-      onAppInDoubt: () => this.#readiness.hurry(),
+      onAppFailed: (error) => this.#readiness.requestFailed(error),
     });
     this.#callerDoors = options.ports.map(({ upstreamPort }) => this.#createDoor(upstreamPort));
     this.#relay = new Relay(
@@ -85,7 +85,8 @@ export class Sidecar implements Proxy {
       {
         probes: options.probes,
         appPorts: [...this.#ports.values()].map(({ upstream }) => upstream.address),
-        onListening: () => {
+        startWaitMs: options.startWaitMs,
+        onStarted: () => {
           slots.isOpen = true;
           this.#admission.fill();
         },

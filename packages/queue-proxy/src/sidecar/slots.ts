@@ -3,7 +3,7 @@ export class Slots {
   taken = 0;
   /** 0 is no limit. */
   limit = 0;
-  /** False until the app listens. */
+  /** False while the app is starting. */
   isOpen = false;
 
   get hasFree(): boolean {

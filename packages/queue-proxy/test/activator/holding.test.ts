@@ -36,8 +36,9 @@ t.test('at zero it holds requests and wakes the Service, and each is counted onc
   t.same(peer.heard('activator', 'wake'), [{ type: 'wake', service: SERVICE }]);
 
   peer.dropAll();
-  await until(() => peer.heard('activator', 'wake').length === 1);
   t.match(await call(activator.adminPort, '/readyz'), { status: 200 });
+  await activator.route({});
+  t.equal(peer.heard('activator', 'wake').length, 1, 'a new leader is woken too');
 
   const pod = await startPod(t, peer, 'pod');
   new WebSocketServer({ server: pod.app.server }).on('connection', (client) => client.send('hello'));

@@ -32,12 +32,12 @@ function createPod() {
     slots,
     traffic,
     rules: RULES,
-    handOver({ exchange }, takeBack) {
-      if (pod.hasActivator) exchange.takeBack = takeBack;
-      return pod.hasActivator;
+    handOvers: {
+      canSend: () => pod.hasActivator,
+      send: ({ exchange }, takeBack) => (exchange.takeBack = takeBack),
     },
     onSpareSlots: () => lender.offer(),
-    onAppInDoubt() {},
+    onAppFailed() {},
   });
   const borrowers = [0, 1].map((id) => {
     const borrower = {
@@ -50,6 +50,7 @@ function createPod() {
   });
   const arrive = (isFirstHop) => {
     const exchange = {
+      bodyBytes: 0,
       end(outcome) {
         pod.open.splice(pod.open.indexOf(exchange), 1);
         exchange.onEnd(outcome, 200);

@@ -15,7 +15,7 @@ async function readySidecar(t, args) {
 
 t.test('a drain accepts until callers are quiet, closes politely, and finishes what is open', async (t) => {
   const peer = await Peer.start(t);
-  const pod = await startPod(t, peer, 'pod', { drainQuietPeriodMs: 1500 });
+  const pod = await startPod(t, peer, 'pod', { drainQuietPeriodMs: 2000 });
   const agent = new Agent({ keepAlive: true });
   t.teardown(() => agent.destroy());
   await call(pod.port, '/', { agent });
@@ -33,7 +33,7 @@ t.test('a drain accepts until callers are quiet, closes politely, and finishes w
   await until(async () => {
     if ((await call(pod.port)).status !== 200) throw new Error('A request was lost');
     count++;
-    return performance.now() - startMs > 2200;
+    return performance.now() - startMs > 2500;
   });
   t.notOk(hookAnswer, 'the hook still waits');
 

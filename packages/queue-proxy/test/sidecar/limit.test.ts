@@ -56,7 +56,7 @@ t.test('the limit is for the whole pod, and health checks stand outside it', asy
 
 t.test('requests wait for an app that is starting, and get 502 from one that has died', async (t) => {
   const appPort = await freePort();
-  const sidecar = await startSidecar(t, appPort);
+  const sidecar = await startSidecar(t, appPort, ['--start-wait', '1m']);
   const early = call(sidecar.port, '/early', { body: 'body' });
   await sidecar.reaches('requests_waiting', 1);
   const app = await startApp(t, appPort);
@@ -66,6 +66,14 @@ t.test('requests wait for an app that is starting, and get 502 from one that has
   await sidecar.reaches('ready', 0);
   await startApp(t, appPort);
   await sidecar.reaches('ready', 1);
+});
+
+t.test('an app that does not start in time gives 502, and is served once it does', async (t) => {
+  const appPort = await freePort();
+  const sidecar = await startSidecar(t, appPort, ['--start-wait', '50ms']);
+  t.match(await call(sidecar.port), { status: 502 });
+  await startApp(t, appPort);
+  t.match(await call(sidecar.port), { status: 200 });
 });
 
 t.test('new settings apply at once and outlast the autoscaler', async (t) => {

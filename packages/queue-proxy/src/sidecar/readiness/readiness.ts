@@ -1,3 +1,4 @@
+import type { Cancel } from '@tidegate/shared/clock';
 import type { Address } from '@tidegate/shared/protocol';
 import { atMost } from '../../lifecycle/waiting.ts';
 import type { Runtime } from '../../runtime.ts';
@@ -7,13 +8,16 @@ import { Prober } from './prober.ts';
 
 /** Under the kubelet's shortest timeout and period. */
 const FIRST_ANSWER_WAIT_MS = 900;
+const FAILURE_LOG_GAP_MS = 10_000;
 
 export interface ReadinessOptions {
   /** The app's own. Without any, the app is ready when all its ports listen. */
   probes: readonly Probe[];
   appPorts: readonly Address[];
-  /** Called once. Callers that reach an unready pod are served, as they would be without a sidecar. */
-  onListening(): void;
+  /** How long requests wait for an app that has never listened. After that it counts as failed. */
+  startWaitMs: number;
+  /** The app listens, or has had its time. Callers that reach an unready app are served, as without a sidecar. */
+  onStarted(): void;
   onChange(): void;
 }
 
@@ -26,7 +30,9 @@ export class Readiness {
   readonly #judges: Prober[];
   readonly #firstReady: Promise<void>;
   #markFirstReady: () => void = () => {};
-  #hasListened = false;
+  #hasStarted = false;
+  #cancelStartWait: Cancel | undefined;
+  #failureLoggedAtMs = -Infinity;
 
   constructor(options: ReadinessOptions, runtime: Runtime) {
     this.#options = options;
@@ -43,13 +49,27 @@ export class Readiness {
 
   start(): void {
     for (const prober of this.#all()) prober.start();
+    this.#cancelStartWait = this.#runtime.clock.after(this.#options.startWaitMs, () => {
+      this.#runtime.log.info(
+        { cause: this.cause },
+        'the app does not listen yet; requests get 502 until it does',
+      );
+      this.#markStarted();
+    });
   }
 
   stop(): void {
+    this.#cancelStartWait?.();
     for (const prober of this.#all()) prober.stop();
   }
 
-  hurry(): void {
+  /** The app may have died, and the sooner that is known, the fewer requests are sent to it. */
+  requestFailed(error: Error | undefined): void {
+    const { clock, log } = this.#runtime;
+    if (clock.monotonic() - this.#failureLoggedAtMs >= FAILURE_LOG_GAP_MS) {
+      this.#failureLoggedAtMs = clock.monotonic();
+      log.warn({ cause: error?.message }, 'the app failed a request');
+    }
     for (const prober of this.#portProbers) prober.hurry();
   }
 
@@ -62,13 +82,17 @@ export class Readiness {
     return new Set([...this.#portProbers, ...this.#judges]);
   }
 
+  #markStarted(): void {
+    if (this.#hasStarted) return;
+    this.#hasStarted = true;
+    this.#cancelStartWait?.();
+    if (this.#judges !== this.#portProbers) for (const prober of this.#portProbers) prober.stop();
+    this.#options.onStarted();
+  }
+
   #update(): void {
     const isReady = this.#judges.every((prober) => prober.isPassing);
-    if (!this.#hasListened && (isReady || this.#portProbers.some((prober) => prober.isPassing))) {
-      this.#hasListened = true;
-      if (this.#judges !== this.#portProbers) for (const prober of this.#portProbers) prober.stop();
-      this.#options.onListening();
-    }
+    if (isReady || this.#portProbers.some((prober) => prober.isPassing)) this.#markStarted();
     if (isReady === this.isReady) return;
     this.isReady = isReady;
     this.#options.onChange();
