@@ -186,7 +186,7 @@ overrides:
 
 patchedDependencies:
   http-proxy@1.18.1: 07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51
-  undici@7.30.5: 42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2
+  undici@7.30.5: 5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893
 
 importers:
 
@@ -363,7 +363,7 @@ importers:
         version: 1.4.7
       undici:
         specifier: ^7.30.5
-        version: 7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2)
+        version: 7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893)
       uplot:
         specifier: ^1.6.32
         version: 1.6.32
@@ -412,7 +412,7 @@ importers:
         version: 1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0))
       undici:
         specifier: ^7.30.5
-        version: 7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2)
+        version: 7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893)
       ws:
         specifier: ^8.23.4
         version: 8.23.4
@@ -5502,7 +5502,7 @@ snapshots:
 
   undici@6.29.2: {}
 
-  undici@7.30.5(patch_hash=42bf593b93fc88cc70b4583816b53086188379885f70dc902fdfae074ace23c2): {}
+  undici@7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893): {}
 
   uplot@1.6.32: {}
 

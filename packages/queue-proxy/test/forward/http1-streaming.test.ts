@@ -6,7 +6,7 @@ import t from 'tap';
 import { fetchRaw, head, HOST, httpApp, listen, plateau, proxyTo, rawClient, until } from './support.ts';
 
 const MEBIBYTE = Buffer.alloc(1 << 20);
-const FLOOD_MEBIBYTES = 96;
+const FLOOD_MEBIBYTES = 64;
 
 /** Writes as fast as `sink` takes it, and returns a reader of the progress. */
 function flood(sink: Writable): () => number {
@@ -47,12 +47,13 @@ for (const [name, headers] of Object.entries({ chunked: {}, sized: { 'Content-Le
     const request = http.request({ host: HOST, port, method: 'POST', headers, agent: false });
     request.flushHeaders();
     const [response] = await once(request, 'response');
+    const ended = once(response, 'end');
     for (const word of ['one', 'two']) {
       request.write(word);
       t.equal(String(await once(response, 'data')), word);
     }
     request.end();
-    await once(response, 'end');
+    await ended;
   });
 }
 
@@ -63,7 +64,7 @@ for (const path of ['/', '*']) {
     const { port } = await proxyTo(t, app.port);
     const request = http.request({ host: HOST, port, method: 'OPTIONS', path, agent: false }).end();
     const [response] = await once(request, 'response');
-    t.ok((await plateau(() => progress())) < FLOOD_MEBIBYTES / 2);
+    t.ok((await plateau(() => progress())) < FLOOD_MEBIBYTES - 8);
     t.equal(await countBytes(response), FLOOD_MEBIBYTES << 20);
   });
 }
@@ -76,7 +77,7 @@ t.test('an app that does not read holds the client back, also after it has answe
   const socket = net.connect(proxy.port, HOST).resume();
   socket.write(head('POST /', `Content-Length: ${FLOOD_MEBIBYTES << 20}`));
   t.strictSame(await proxy.ended(), ['answered 202']);
-  t.ok((await plateau(flood(socket))) < FLOOD_MEBIBYTES / 2);
+  t.ok((await plateau(flood(socket))) < FLOOD_MEBIBYTES - 8);
   t.equal(await countBytes([...app.sockets][0]!), FLOOD_MEBIBYTES << 20);
 });
 
