@@ -62,6 +62,8 @@ t.test('each rule is put in words', async (t) => {
     ['paused', { paused: true }, [[80, 5]], 'Nothing changes the count until paused is set to false.'],
     ['step-hold', STEP, [[25, 70]], 'It rises by 1 pod when concurrency is above 10 a pod, at most every 15s.'],
     ['step-hold', STEP, [[90, 6]], 'the next step comes in 1'],
+    ['demand', { policy: 'adaptive' }, [[47, 70]], 'does not divide those averages'],
+    ['schedule', { schedule: '3 from 0 0 * * * to 0 12 * * * in UTC' }, [[1, 70]], 'its period ends, in 3h 58m'],
     ['recent-requests', { metric: 'rps' }, [[1, 70]], 'Without another request, the last pod can go in'],
   ];
   for (const [rule, settings, phases, words, options] of cases) {

@@ -1,7 +1,12 @@
 import type { JSX } from 'preact';
 import type { ServiceDetail } from '../../../src/api/views.ts';
 import type { Explanation } from '../../../src/client/explanation/explanation.ts';
-import { decisiveAverage, type Facts, factsOf } from '../../../src/client/explanation/facts.ts';
+import {
+  decisiveAverage,
+  dividesAverage,
+  type Facts,
+  factsOf,
+} from '../../../src/client/explanation/facts.ts';
 import { podsNeeded } from '../../../src/client/explanation/thresholds.ts';
 import { metricPhrase, number, pods } from '../../../src/client/explanation/words.ts';
 
@@ -39,18 +44,18 @@ function Equation({ facts }: { facts: Facts }): JSX.Element {
   const { leading, decision, stableWindow, panicWindow } = facts;
   const { window, value } = decisiveAverage(facts, leading);
   const average = `${metricPhrase(leading.metric)}, ${window === 'panic' ? panicWindow : stableWindow} average`;
-  const isStep = leading.policy === 'step';
+  const divides = dividesAverage(leading);
   const needed = value === null ? null : podsNeeded(value, leading);
-  const isBound = isStep || needed !== decision.desired;
+  const isBound = !divides || needed !== decision.desired;
   return (
     <p class="equation">
       <Term value={leading.text(value)} label={average} />
       <Term
-        sign={isStep ? '·' : '÷'}
+        sign={divides ? '÷' : '·'}
         value={leading.text(leading.target)}
-        label={isStep ? 'upper threshold per pod' : 'target per pod'}
+        label={leading.policy === 'step' ? 'upper threshold per pod' : 'target per pod'}
       />
-      {isBound && !isStep && <Term sign="→" value={number(needed)} label="needed" />}
+      {isBound && divides && <Term sign="→" value={number(needed)} label="needed" />}
       <Term
         sign="→"
         value={pods(decision.desired)}

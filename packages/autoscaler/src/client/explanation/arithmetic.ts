@@ -1,8 +1,11 @@
 import { utilizationPercentage } from '@tidegate/shared/settings';
-import { decisiveAverage, type Facts, type MetricFacts } from './facts.ts';
+import { decisiveAverage, dividesAverage, type Facts, type MetricFacts } from './facts.ts';
 import { describeRule } from './rules.ts';
 import { podsNeeded } from './thresholds.ts';
 import { metricPhrase, number, pods } from './words.ts';
+
+const ADAPTIVE_METHOD =
+  'The adaptive policy does not divide those averages. It weighs arrivals, service time and pod start time';
 
 /** How the latest decision came about, one sentence a step. */
 export function describeArithmetic(facts: Facts): string[] {
@@ -30,14 +33,11 @@ function describeDivision(facts: Facts, metric: MetricFacts): string[] {
   const { target, text, policy, wanted } = metric;
   const load = decisiveAverage(facts, metric).value ?? 0;
   const quotient = describeQuotient(load / target, podsNeeded(load, metric));
+  const division =
+    load === 0 ? 'Without load, no pod is needed.' : `${text(load)} ÷ ${text(target)} = ${quotient}.`;
   return [
     `The target is ${text(target)} a pod${describeTarget(facts, metric)}.`,
-    load === 0 ? 'No load needs no pods.' : `${text(load)} ÷ ${text(target)} = ${quotient}.`,
-    ...(policy === 'adaptive' && wanted !== null
-      ? [
-          `The adaptive policy, which also weighs arrivals, service time and pod start time, asks for ${pods(wanted)}.`,
-        ]
-      : []),
+    policy === 'adaptive' ? `${ADAPTIVE_METHOD}, and asks for ${pods(wanted ?? 0)}.` : division,
   ];
 }
 
@@ -73,7 +73,7 @@ function describeMode({ decision, leading, settings, panicWindow }: Facts): stri
   if (decision.mode === 'panic') {
     return `The mode is panic: the ${panicWindow} average reached ${settings.panicThresholdPercentage}% of the ready pods' capacity, so the count follows the larger window and does not fall.`;
   }
-  return leading.policy === 'step'
-    ? 'The mode is stable: the step policy has no panic mode.'
-    : 'The mode is stable.';
+  return dividesAverage(leading)
+    ? 'The mode is stable.'
+    : `The mode is stable: the ${leading.policy} policy has no panic mode.`;
 }

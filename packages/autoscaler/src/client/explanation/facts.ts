@@ -53,12 +53,17 @@ export function factsOf({ nowMs, decision, settings: shown }: ServiceDetail): Fa
   return leading && { nowMs, decision, settings, metrics, leading, ...windows };
 }
 
+/** Whether the count is a window's average divided by the target. */
+export function dividesAverage({ policy }: Pick<MetricFacts, 'policy'>): boolean {
+  return policy === 'standard' || policy === 'knative';
+}
+
 /** The average that the count rests on: the panic window's if it is the larger one in panic. */
 export function decisiveAverage(
   { decision }: Facts,
   { stable, panic, policy }: MetricFacts,
 ): { window: 'stable' | 'panic'; value: number | null } {
   const followsPanic =
-    decision.mode === 'panic' && policy !== 'step' && panic !== null && panic >= (stable ?? 0);
+    decision.mode === 'panic' && dividesAverage({ policy }) && panic !== null && panic >= (stable ?? 0);
   return followsPanic ? { window: 'panic', value: panic } : { window: 'stable', value: stable };
 }

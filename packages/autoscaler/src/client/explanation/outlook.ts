@@ -1,5 +1,5 @@
 import { formatDuration, isRequestMetric } from '@tidegate/shared/settings';
-import type { Facts, MetricFacts } from './facts.ts';
+import { dividesAverage, type Facts, type MetricFacts } from './facts.ts';
 import { describeRelease } from './rules.ts';
 import { mostLoadFor, panicCondition, podsNeeded } from './thresholds.ts';
 import { pods } from './words.ts';
@@ -16,7 +16,7 @@ function describeRise(facts: Facts): string[] {
   if (settings.maxScale > 0 && decision.desired >= settings.maxScale) {
     return [`No load adds a pod until max-scale (${settings.maxScale}) is raised.`];
   }
-  if (decision.rule === 'max-scale-up-rate') return [];
+  if (decision.rule === 'max-scale-up-rate' || decision.rule === 'throughput-limit') return [];
   if (decision.desired > 0) return metrics.map((metric) => describeRiseOf(facts, metric));
   const first = pods(settings.activationScale);
   const causes = metrics.flatMap(({ metric }) => {
@@ -36,7 +36,7 @@ function describeRiseOf(facts: Facts, metric: MetricFacts): string {
   const limit = text(mostLoadFor(decision.desired, metric));
   const up = `It rises to ${pods(decision.desired + 1)} when`;
   if (policy === 'adaptive') {
-    return `It rises within seconds when requests arrive faster than ${pods(decision.desired)} can serve them, at about ${limit} in flight.`;
+    return `It rises within seconds when the demand nears what ${pods(decision.desired)} can carry (${text(decision.desired * target)}), or requests pile up.`;
   }
   if (decision.mode === 'panic')
     return `${up} the ${panicWindow} average of ${metric.metric} passes ${limit}.`;
@@ -71,7 +71,9 @@ function describeFall(facts: Facts): string[] {
   }
   const limit = leading.text(mostLoadFor(desired - 1, leading));
   if (leading.policy === 'adaptive')
-    return [`It falls when the load has stayed under about ${limit} in flight${delay}${others}.`];
+    return [
+      `It falls when the demand has stayed clearly under ${leading.text((desired - 1) * leading.target)} and recent bursts have passed${delay}${others}.`,
+    ];
   return [
     `It falls to ${pods(desired - 1)} when the ${stableWindow} average of ${leading.metric} falls to ${limit}${delay}${others}.`,
   ];
@@ -79,8 +81,8 @@ function describeFall(facts: Facts): string[] {
 
 /** The short window shows where the long one is heading. */
 function describeTrend({ decision, leading, metrics, settings, stableWindow, panicWindow }: Facts): string[] {
-  const { panic, policy } = leading;
-  const followsAverage = metrics.length === 1 && (policy === 'standard' || policy === 'knative');
+  const { panic } = leading;
+  const followsAverage = metrics.length === 1 && dividesAverage(leading);
   if (!followsAverage || panic === null || decision.rule !== 'stable-window' || decision.mode === 'panic')
     return [];
   const needed = podsNeeded(panic, leading);

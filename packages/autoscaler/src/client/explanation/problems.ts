@@ -21,6 +21,8 @@ export function findProblems(detail: ServiceDetail): string[] {
       warnings.some(({ code, message }) => code === 'unknown-load' || message.includes(unknown));
     if (!isTold) problems.push(`The ${metric} metric is unknown, so nothing scales down: ${unknown}`);
   }
+  if (detail.rule === 'throughput-limit')
+    problems.push('More pods did not raise throughput. Look for what they share, such as a database.');
   if (paused) problems.push('Scaling is paused. Set paused to false to resume it.');
   if (dryRun) problems.push(`dry-run is on, so the workload stays at ${pods(replicas)} whatever is decided.`);
   if (paused || dryRun || !decision) return problems;

@@ -31,7 +31,7 @@ const RULES: Record<Rule, RuleWords> = {
   backlog: { meaning: () => 'pods are added or kept to work off the waiting requests' },
   'throughput-limit': {
     meaning: () => 'more pods did not raise throughput, so none are added',
-    release: (when) => `More pods are tried again ${when}. Look for what the pods share, such as a database.`,
+    release: (when) => `More pods are tried again ${when}. `,
   },
   'recent-requests': {
     meaning: ({ stableWindow }) => `a Service that had a request in the last ${stableWindow} keeps a pod`,
