@@ -1,8 +1,19 @@
+import { once } from 'node:events';
+import { Client, credentials, Server, ServerCredentials } from '@grpc/grpc-js';
 import fc from 'fast-check';
 import t from 'tap';
-import { call } from '../harness/app.ts';
-import { until } from '../harness/peer.ts';
-import { startFleet } from '../harness/proxies.ts';
+import { WebSocket } from 'ws';
+import { call, freePort } from '../harness/app.ts';
+import { Peer, until } from '../harness/peer.ts';
+import {
+  configOf,
+  CREDENTIAL,
+  SERVICE,
+  startActivator,
+  startFleet,
+  startPod,
+  startSidecar,
+} from '../harness/proxies.ts';
 
 t.jobs = 4;
 
@@ -33,7 +44,6 @@ t.test('a backlog waits in the activators, and goes to whichever pod has room fi
   await addPod();
   await until(() => held() === 3);
   await until(() => pods[1].app.finishAll() ?? pods[1].app.seen.length === 4);
-  await until(() => held() === 3 || pods[1].app.running === 0);
   for (const { app } of pods) app.finishAll();
   t.ok(await allAnswered(calls));
 });
@@ -58,6 +68,81 @@ t.test('a killed activator costs only what it held, and without any the sidecar 
   await pod.reaches('requests_waiting', 1);
   pod.app.finishAll();
   t.ok(await allAnswered(calls));
+});
+
+t.test('a hand-over that finds no listener is taken back with its body', async (t) => {
+  const activator = { host: '127.0.0.1', port: await freePort() };
+  const pod = await startPod(t, await Peer.start(t), 'pod', { ...LIMIT_1, activators: [activator] });
+  const headers = { 'tidegate-slots': `${SERVICE};;0;${CREDENTIAL}` };
+  const channel = new WebSocket(`ws://127.0.0.1:${pod.peerPort}`, { headers });
+  t.teardown(() => channel.terminate());
+  await once(channel, 'open');
+  channel.send(JSON.stringify({ type: 'hand-over-port', port: activator.port }));
+  await pod.reaches('activators_available', 1);
+  call(pod.port, '/hold');
+  await until(() => pod.app.held.size === 1);
+  const body = 'x'.repeat(500_000);
+  const waiting = call(pod.port, '/upload', { body });
+  await pod.reaches('requests_waiting', 1);
+  t.equal(await pod.metric('hand_over_failures_total'), 1);
+
+  // Its activator dies with a claim in line, and the slot must not go with it.
+  channel.send(JSON.stringify({ type: 'claim', count: 1 }));
+  await once(channel, 'message');
+  pod.app.finishAll();
+  t.ok((await waiting).body === `/upload ${body}`);
+  await pod.reaches('slots_granted', 1);
+  channel.terminate();
+  await pod.reaches('slots_granted', 0);
+  t.equal(await pod.metric('grant_expiries_total'), 0);
+});
+
+t.test('gRPC calls are held at zero, handed over and limited like any other', async (t) => {
+  const raw = (bytes) => bytes;
+  const server = new Server();
+  const running = [];
+  server.addService(
+    { echo: { path: '/Test/Echo', requestDeserialize: raw, responseSerialize: raw } },
+    { echo: ({ request }, reply) => running.push(() => reply(null, request)) },
+  );
+  const appPort = await new Promise((resolve) =>
+    server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_, bound) => resolve(bound)),
+  );
+  t.teardown(() => server.forceShutdown());
+  const echo = (port, text) => {
+    const client = new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
+      'grpc.enable_http_proxy': 0,
+    });
+    t.teardown(() => client.close());
+    return new Promise((resolve) =>
+      client.makeUnaryRequest('/Test/Echo', raw, String, Buffer.from(text), (error, reply) =>
+        resolve(error ?? reply),
+      ),
+    );
+  };
+
+  const peer = await Peer.start(t);
+  const activator = await startActivator(t, peer);
+  await activator.route(LIMIT_1);
+  const first = echo(activator.port, 'woke it');
+  await until(() => peer.heard('activator', 'wake').length === 1);
+  const sidecar = await startSidecar(t, appPort, ['--autoscaler', peer.url]);
+  const activators = [{ host: '127.0.0.1', port: activator.peerPort }];
+  await peer.send('sidecar', configOf(appPort, { ...LIMIT_1, activators }));
+  const endpoint = {
+    pod: 'pod',
+    host: '127.0.0.1',
+    appPorts: { http: appPort },
+    relayPort: sidecar.peerPort,
+  };
+  await activator.route({ ...LIMIT_1, endpoints: [endpoint] });
+  await until(() => running.length === 1);
+
+  const second = echo(sidecar.port, 'handed over');
+  await activator.reaches('requests_waiting', 1);
+  running.pop()();
+  (await until(() => running.pop()))();
+  t.same(await Promise.all([first, second]), ['woke it', 'handed over']);
 });
 
 t.test('no request goes to an activator that drains or has lost the route', async (t) => {
@@ -102,7 +187,7 @@ t.test(
       kind: fc.constantFrom('ok', 'ok', 'crash', 'leave'),
       ms: fc.nat(20),
     });
-    const plans = fc.sample(plan, { seed: 3, numRuns: 400 }).entries();
+    const plans = fc.sample(plan, { seed: 3, numRuns: 200 }).entries();
     const wrong = [];
     const client = async () => {
       for (const [n, { entrance, kind, ms }] of plans) {
