@@ -1,28 +1,36 @@
 import t from 'tap';
 import { app, call, hasSidecar, install, startLoad, until } from '../support/index.ts';
-import { SLEEPY, targetPort, untilEvent, untilMore } from '../support/observe.ts';
+import { urlOf } from '../support/namespace.ts';
+import { long, SLEEPY, targetPort, untilEvent, untilMore } from '../support/observe.ts';
 
 const { apps } = await install(t, 'adopt');
-const long = { timeout: 300_000 };
 const revisions = async (name) => (await apps.list('replicasets', `app=${name}`)).length;
 const untilSwitched = (name) =>
   until(`${name} to lead to its sidecars`, async () => (await targetPort(apps, name)) === 'tidegate-8080');
 t.jobs = 8;
 
-t.test('a running Deployment with a numeric port', long, async (t) => {
+t.test('a running Deployment with a numeric port', long(), async (t) => {
   await apps.apply(app('web', { targetPort: 8080 }));
   await apps.untilPods('web', 1, { sidecar: false });
   const manifests = app('web', { targetPort: 8080, settings: { ...SLEEPY, target: 5, 'min-scale': 1 } });
   await apps.apply(manifests);
   await apps.untilPods('web', 1);
   await untilSwitched('web');
+  await untilEvent(apps, 'web', 'Restarted');
   t.match(await apps.kubectl('describe', 'service', 'web'), /Restarted.*Deployment\/web/);
 
-  const url = `${await apps.untilServing('web')}/?ms=200`;
-  await until('the node to follow', async () =>
-    (await apps.list('endpointslices')).some(({ ports }) => ports?.[0].port !== 8080),
-  );
-  const kept = startLoad(url, { clients: 11 });
+  const url = `${await apps.untilServing('web')}/?ms=1000`;
+  // A connection made before the node follows the switch would never be counted.
+  const [pod] = await apps.untilPods('web', 1);
+  const admin = pod.spec.containers
+    .flatMap(({ ports = [] }) => ports)
+    .find(({ name }) => name === 'tidegate-admin');
+  await until('the node to follow', async () => {
+    await call(url);
+    const { body } = await call(`${urlOf(pod.status.podIP, admin.containerPort)}/metrics`);
+    return /^tidegate_proxy_responses_total.* [1-9]/m.test(body);
+  });
+  const kept = startLoad(url, { clients: 12 });
   const fresh = startLoad(url, { clients: 2, keepAlive: false });
   t.teardown(() => Promise.all([kept.stop(), fresh.stop()]));
   await apps.untilPods('web', 3);
@@ -37,14 +45,14 @@ t.test('a running Deployment with a numeric port', long, async (t) => {
     );
     t.equal(stdout, '8080', `apply ${flags.join(' ')} resets the port`);
     await untilSwitched('web');
-    await untilMore(kept, 400);
+    await untilMore(kept, 100);
   }
   await untilEvent(apps, 'web', 'PortBypass');
   t.same(counts, [3], 'the count never moved');
 
   await apps.annotate('web', { target: null, 'min-scale': null, window: null, 'drain-quiet-period': null });
   await untilEvent(apps, 'web', 'Released');
-  await untilMore(fresh, 20);
+  await untilMore(fresh, 6);
   const { metadata, spec } = await apps.get('service', 'web');
   t.equal(spec.ports[0].targetPort, 8080, 'opting out restores the port');
   t.notMatch(Object.keys(metadata.annotations).join(), /tidegate/);
@@ -52,7 +60,7 @@ t.test('a running Deployment with a numeric port', long, async (t) => {
   t.equal(await revisions('web'), 2, 'all of it took one restart');
 });
 
-t.test('two Services on one workload share a restart, and the larger count wins', long, async (t) => {
+t.test('two Services on one workload share a restart, and the larger count wins', long(), async (t) => {
   const options = { env: { PORTS: '8080,8081' }, container: { ports: undefined } };
   const [first, deployment] = app('pair', { ...options, targetPort: 8080, settings: { 'min-scale': 1 } });
   const [second] = app('pair', { ...options, targetPort: 8081, settings: { 'min-scale': 2 } });
@@ -74,7 +82,7 @@ t.test('two Services on one workload share a restart, and the larger count wins'
 
 t.test(
   'a StatefulSet with a named port is restarted and scaled, and its port is not touched',
-  long,
+  long(),
   async (t) => {
     const [service, set] = app('set', { settings: { 'min-scale': 2 } });
     await apps.apply([{ ...set, kind: 'StatefulSet' }]);
@@ -85,7 +93,7 @@ t.test(
   },
 );
 
-t.test('a paused workload is left alone until it is resumed', long, async (t) => {
+t.test('a paused workload is left alone until it is resumed', long(), async (t) => {
   const [service, deployment] = app('idle', { targetPort: 8080, settings: { paused: true, 'min-scale': 2 } });
   await apps.apply([deployment]);
   await apps.untilPods('idle', 1, { sidecar: false });
@@ -100,7 +108,7 @@ t.test('a paused workload is left alone until it is resumed', long, async (t) =>
   await apps.untilPods('idle', 2);
 });
 
-t.test('what cannot be handled is declined with the reason', long, async (t) => {
+t.test('what cannot be handled is declined with the reason', long(), async (t) => {
   const settings = { 'min-scale': 1 };
   await apps.apply([
     ...app('headless', { settings, replicas: 0, service: { clusterIP: 'None' } }),

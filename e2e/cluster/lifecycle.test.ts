@@ -1,11 +1,18 @@
 // What happens to sleeping and busy Services when Tidegate's own pods go, and when Tidegate does.
 import t from 'tap';
 import { app, call, install, run, startLoad, until } from '../support/index.ts';
-import { ourSlices, SLEEPY, targetPort, untilAsleep, untilEvent, untilMore } from '../support/observe.ts';
+import {
+  long,
+  ourSlices,
+  SLEEPY,
+  targetPort,
+  untilAsleep,
+  untilEvent,
+  untilMore,
+} from '../support/observe.ts';
 
 const release = await install(t, 'life', { values: { hooks: { release: { timeoutSeconds: 25 } } } });
 const { apps, system } = release;
-const long = { timeout: 300_000 };
 const gate = { readinessGates: [{ conditionType: 'example.com/open' }] };
 const sleeper = (name, options = {}) =>
   app(name, {
@@ -36,7 +43,7 @@ const [first, second, third] = await Promise.all(
   ['first', 'second', 'third'].map((name) => untilAsleep(apps, name)),
 );
 
-t.test('rolling the activators loses nothing', long, async (t) => {
+t.test('rolling the activators loses nothing', long(), async (t) => {
   const old = addressesOf(await release.pods('activator'));
   const held = Promise.all([1, 2, 3, 4].map(() => call(first!, { method: 'POST', body: 'x' })));
   const pings = startLoad(`${third}/ping`, { clients: 1, keepAlive: false });
@@ -56,7 +63,7 @@ t.test('rolling the activators loses nothing', long, async (t) => {
   t.same((await pings.stop()).failures, []);
 });
 
-t.test('a killed activator leaves every slice', long, async (t) => {
+t.test('a killed activator leaves every slice', long(), async (t) => {
   const [{ metadata, status }] = await release.pods('activator');
   await system.kubectl('delete', 'pod', metadata.name, '--force', '--grace-period=0');
   for (const service of ['second', 'third']) {
@@ -68,7 +75,7 @@ t.test('a killed activator leaves every slice', long, async (t) => {
 
 t.test(
   'a request at zero outlasts the autoscaler, and pods that missed the webhook are replaced once',
-  long,
+  long(),
   async (t) => {
     await apps.apply(app('busy', { targetPort: 8080, settings: { 'min-scale': 1 } }));
     await until('the switch', async () => (await targetPort(apps, 'busy')) === 'tidegate-8080');
@@ -97,11 +104,11 @@ t.test(
   },
 );
 
-t.test('tidegate release restores everything, until the next upgrade', long, async (t) => {
+t.test('tidegate release restores everything, until the next upgrade', long(), async (t) => {
   await apps.kubectl('delete', 'deployment,service', 'first', 'second', '--wait=false');
   const where = ['--release', release.name, '--namespace', system.name, '--watch-namespace', apps.name];
   const { stdout } = await run('node', [
-    '--import=tsx',
+    'scripts/run-ts.js',
     'packages/autoscaler/src/cli/main.ts',
     'release',
     ...where,
@@ -117,7 +124,7 @@ t.test('tidegate release restores everything, until the next upgrade', long, asy
   await until('adoption', async () => (await targetPort(apps, 'busy')) === 'tidegate-8080');
 });
 
-t.test('helm uninstall leaves every Service serving, and names the one that cannot', long, async (t) => {
+t.test('helm uninstall leaves every Service serving, and names the one that cannot', long(), async (t) => {
   await apps.apply([...sleeper('fourth'), ...sleeper('stuck', { pod: { nodeSelector: { pool: 'none' } } })]);
   const [fourth] = await Promise.all(['fourth', 'stuck'].map((name) => untilAsleep(apps, name)));
   const busy = `${await apps.untilServing('busy')}/?ms=100`;

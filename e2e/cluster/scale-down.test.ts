@@ -5,11 +5,10 @@ import t from 'tap';
 import { WebSocket } from 'ws';
 import { app, call, install, isReady, startLoad, until } from '../support/index.ts';
 import { urlOf } from '../support/namespace.ts';
-import { untilMore } from '../support/observe.ts';
+import { long, untilMore } from '../support/observe.ts';
 
 const ROUNDS = Number(process.env.TIDEGATE_E2E_ROUNDS ?? 3);
 const { apps } = await install(t, 'down');
-const long = { timeout: 600_000 };
 const exactly = (count) => ({ 'min-scale': count, 'max-scale': count });
 const livePods = async (name) =>
   (await apps.pods(name)).filter(({ metadata }) => !metadata.deletionTimestamp);
@@ -22,7 +21,7 @@ async function untilAllServe(url, count) {
   });
 }
 
-t.test('under keep-alive load, 10 to 2 and a rollout lose nothing', long, async (t) => {
+t.test('under keep-alive load, 10 to 2 and a rollout lose nothing', long(), async (t) => {
   await apps.apply(app('web', { settings: exactly(10) }));
   await apps.untilPods('web', 10);
   const url = await apps.untilServing('web');
@@ -59,7 +58,7 @@ t.test('under keep-alive load, 10 to 2 and a rollout lose nothing', long, async 
   await apps.kubectl('delete', 'deployment,service', 'web', '--wait=false');
 });
 
-t.test('five pods with limit 1 take five requests at once', long, async (t) => {
+t.test('five pods with limit 1 take five requests at once', long(), async (t) => {
   await apps.apply(
     app('five', { settings: { ...exactly(5), 'container-concurrency': 1, 'drain-quiet-period': '1s' } }),
   );
@@ -132,7 +131,7 @@ t.test('of five pods, the busy one survives', { timeout: 60_000 * ROUNDS + 60_00
   }
 });
 
-t.test('a busy pod that must go finishes its work', long, async (t) => {
+t.test('a busy pod that must go finishes its work', long(), async (t) => {
   const [{ metadata, status }] = await apps.untilPods('five', 1);
   const answer = call(`${await apps.url('five')}/?ms=6000&id=last`);
   await until(

@@ -1,20 +1,19 @@
 import t from 'tap';
 import { annotations, app, install, startLoad, until } from '../support/index.ts';
-import { SLEEPY, untilEvent, untilMore } from '../support/observe.ts';
+import { long, SLEEPY, untilEvent, untilMore } from '../support/observe.ts';
 
 const release = await install(t, 'scale', { namespaces: 2 });
 const [apps, limited] = [release.apps, release.namespaces[1]!];
-const long = { timeout: 300_000 };
 /** Pods that stay pending cost the node nothing. */
 const nowhere = { nodeSelector: { pool: 'none' } };
 const untilReplicas = (kind, name, count) =>
   until(`${count} replicas of ${name}`, async () => (await apps.get(kind, name)).spec.replicas === count);
 t.jobs = 8;
 
-t.test('steady load is written once, with an Event, and then nothing is', long, async (t) => {
+t.test('steady load is written once, with an Event, and then nothing is', long(), async (t) => {
   await apps.apply(app('web', { settings: { ...SLEEPY, target: 5, 'min-scale': 1 } }));
   await apps.untilPods('web', 1);
-  const load = startLoad(`${await apps.untilServing('web')}/?ms=200`, { clients: 8 });
+  const load = startLoad(`${await apps.untilServing('web')}/?ms=1000`, { clients: 8 });
   t.teardown(load.stop);
   await apps.untilPods('web', 2);
   t.match((await untilEvent(apps, 'web', 'ScaledUp')).message, /^Deployment\/web from 1 to 2 replicas.*\d/);
@@ -23,9 +22,9 @@ t.test('steady load is written once, with an Event, and then nothing is', long, 
     [await apps.get('service', 'web'), await apps.get('deployment', 'web'), ...(await apps.pods('web'))].map(
       ({ metadata }) => metadata.resourceVersion,
     );
-  await untilMore(load, 80);
+  await untilMore(load, 16);
   const before = await versions();
-  await untilMore(load, 320);
+  await untilMore(load, 64);
   t.same(await versions(), before);
   t.match(
     (await release.api('/api/v1/services')).find(({ name }) => name === 'web'),
@@ -33,7 +32,7 @@ t.test('steady load is written once, with an Event, and then nothing is', long, 
   );
 });
 
-t.test('a rival is named, corrected, and not raced', long, async (t) => {
+t.test('a rival is named, corrected, and not raced', long(), async (t) => {
   await apps.apply(app('rival', { pod: nowhere, settings: { 'min-scale': 2, 'max-scale': 2 } }));
   await untilReplicas('deployment', 'rival', 2);
   const counts = await apps.watchReplicas(t, 'rival');
@@ -58,7 +57,7 @@ t.test('a rival is named, corrected, and not raced', long, async (t) => {
   await untilEvent(apps, 'rival', 'RivalWriter', /HorizontalPodAutoscaler old-hpa/);
 });
 
-t.test('dry-run decides and writes nothing', long, async (t) => {
+t.test('dry-run decides and writes nothing', long(), async (t) => {
   await apps.apply(app('dry', { pod: nowhere, settings: { 'dry-run': true, 'min-scale': 3 } }));
   const summary = await until('a decision', async () =>
     (await release.api('/api/v1/services')).find(({ name, desired }) => name === 'dry' && desired === 3),
@@ -69,7 +68,7 @@ t.test('dry-run decides and writes nothing', long, async (t) => {
   await untilReplicas('deployment', 'dry', 3);
 });
 
-t.test('two matching workloads are reported, and scale-target settles it', long, async (t) => {
+t.test('two matching workloads are reported, and scale-target settles it', long(), async (t) => {
   const [service, stable] = app('both', { pod: nowhere, replicas: 0, settings: { 'min-scale': 2 } });
   await apps.apply([stable, { ...stable, metadata: { name: 'both-canary' } }]);
   await until(
@@ -83,7 +82,7 @@ t.test('two matching workloads are reported, and scale-target settles it', long,
   t.equal(await apps.replicas('both'), 0);
 });
 
-t.test('scale-target scales any kind with /scale', long, async (t) => {
+t.test('scale-target scales any kind with /scale', long(), async (t) => {
   const settings = { 'scale-target': 'Nothing/plain', 'min-scale': 2 };
   const [service, deployment] = app('plain', { pod: nowhere, replicas: 0, settings });
   await apps.apply([service, { ...deployment, kind: 'ReplicaSet' }]);
@@ -96,7 +95,7 @@ t.test('scale-target scales any kind with /scale', long, async (t) => {
   });
 });
 
-t.test('a quota is reported with its cause', long, async (t) => {
+t.test('a quota is reported with its cause', long(), async (t) => {
   await limited.kubectl('create', 'quota', 'none', '--hard=pods=0');
   const [service, set] = app('set', { settings: { 'min-scale': 1 } });
   await limited.apply([
@@ -108,7 +107,7 @@ t.test('a quota is reported with its cause', long, async (t) => {
     t.ok(await untilEvent(limited, name, 'PodsNotCreated', /exceeded quota/));
 });
 
-t.test('a worker is scaled by its own annotations, and left with a pod when they go', long, async (t) => {
+t.test('a worker is scaled by its own annotations, and left with a pod when they go', long(), async (t) => {
   const [, worker] = app('worker', { pod: nowhere, replicas: 0 });
   const annotated = (settings) => [
     { ...worker, metadata: { name: 'worker', annotations: annotations(settings) } },

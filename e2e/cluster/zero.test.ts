@@ -6,10 +6,17 @@ import { buffer } from 'node:stream/consumers';
 import t from 'tap';
 import { WebSocket } from 'ws';
 import { app, call, install, startLoad, until } from '../support/index.ts';
-import { ourSlices, SLEEPY, targetPort, untilAsleep, untilEvent, untilMore } from '../support/observe.ts';
+import {
+  long,
+  ourSlices,
+  SLEEPY,
+  targetPort,
+  untilAsleep,
+  untilEvent,
+  untilMore,
+} from '../support/observe.ts';
 
 const { apps, namespaces } = await install(t, 'zero', { namespaces: 2 });
-const long = { timeout: 300_000 };
 t.jobs = 6;
 
 /** An app that is adopted at zero. */
@@ -18,30 +25,36 @@ async function asleep(name, { settings = {}, ...options }: any = {}, namespace =
   return untilAsleep(namespace, name);
 }
 
-t.test('an idle Service goes to zero behind the route, wakes, and the activator leaves', long, async (t) => {
-  await apps.apply(app('web', { settings: SLEEPY }));
-  await apps.untilPods('web', 1);
-  const url = await untilAsleep(apps, 'web');
-  const [slice] = await ourSlices(apps, 'web');
-  const { lastTimestamp } = await untilEvent(apps, 'web', 'ScaledDown', /from 1 to 0/);
-  t.ok(
-    Date.parse(lastTimestamp) - Date.parse(slice.metadata.creationTimestamp) >= 2000,
-    'the route stood first',
-  );
-  t.equal(slice.endpoints.length, 2);
+t.test(
+  'an idle Service goes to zero behind the route, wakes, and the activator leaves',
+  long(),
+  async (t) => {
+    await apps.apply(app('web', { settings: SLEEPY }));
+    const url = await untilAsleep(apps, 'web');
+    const [slice] = await ourSlices(apps, 'web');
+    const { lastTimestamp } = await untilEvent(apps, 'web', 'ScaledDown', /from 1 to 0/);
+    t.ok(
+      Date.parse(lastTimestamp) - Date.parse(slice.metadata.creationTimestamp) >= 2000,
+      'the route stood first',
+    );
+    t.equal(slice.endpoints.length, 2);
 
-  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
-  t.teardown(() => agent.destroy());
-  t.match(await call(url, { agent, headers: { host: 'anything.example' } }), { status: 200, body: /^web-/ });
-  await until('the activator to close the connection', async () => {
-    const { status, headers } = await call(url, { agent });
-    if (status !== 200) t.fail(`status ${status}`);
-    return headers.connection === 'close';
-  });
-  t.same(await ourSlices(apps, 'web'), []);
-});
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    t.teardown(() => agent.destroy());
+    t.match(await call(url, { agent, headers: { host: 'anything.example' } }), {
+      status: 200,
+      body: /^web-/,
+    });
+    await until('the activator to close the connection', async () => {
+      const { status, headers } = await call(url, { agent });
+      if (status !== 200) t.fail(`status ${status}`);
+      return headers.connection === 'close';
+    });
+    t.same(await ourSlices(apps, 'web'), []);
+  },
+);
 
-t.test('one name in two namespaces, and several ports', long, async (t) => {
+t.test('one name in two namespaces, and several ports', long(), async (t) => {
   const ports = [
     { name: 'http', port: 80, targetPort: 8080 },
     { name: 'other', port: 81, targetPort: 8081 },
@@ -57,7 +70,7 @@ t.test('one name in two namespaces, and several ports', long, async (t) => {
   t.same([body, headers['x-port']], [(await first!.pods('twin'))[0].metadata.name, '8080']);
 });
 
-t.test('a WebSocket wakes it', long, async (t) => {
+t.test('a WebSocket wakes it', long(), async (t) => {
   const socket = new WebSocket((await asleep('socket')).replace('http', 'ws'));
   t.teardown(() => socket.terminate());
   t.match(String((await once(socket, 'message'))[0]), /^socket-/);
@@ -66,7 +79,7 @@ t.test('a WebSocket wakes it', long, async (t) => {
   t.match(String((await once(socket, 'message'))[0]), /^socket-/);
 });
 
-t.test('gRPC wakes it', long, async (t) => {
+t.test('gRPC wakes it', long(), async (t) => {
   const session = connect(await asleep('grpc', { env: { PORTS: '', HTTP2_PORTS: 8080 } }));
   t.teardown(() => session.destroy());
   const message = Buffer.from([0, 0, 0, 0, 2, 8, 1]);
@@ -81,7 +94,7 @@ t.test('gRPC wakes it', long, async (t) => {
   t.same([trailers['grpc-status'], echoed], ['0', message]);
 });
 
-t.test('a large upload wakes it', long, async (t) => {
+t.test('a large upload wakes it', long(), async (t) => {
   const body = randomBytes(64 * 1024 * 1024);
   const answer = await call(`${await asleep('upload')}/upload`, { method: 'POST', body });
   t.match(JSON.parse(answer.body), {
@@ -90,7 +103,7 @@ t.test('a large upload wakes it', long, async (t) => {
   });
 });
 
-t.test('health checks neither wake it nor keep it awake', long, async (t) => {
+t.test('health checks neither wake it nor keep it awake', long(), async (t) => {
   const url = await asleep('checked', { settings: { 'health-check-paths': '/ping' } });
   const counts = await apps.watchReplicas(t, 'checked');
   t.match(await call(`${url}/ping`), { status: 200, headers: { 'x-pod': undefined } });
@@ -104,33 +117,36 @@ t.test('health checks neither wake it nor keep it awake', long, async (t) => {
   t.same([counts, [...statuses]], [[0, 1, 0], [200]]);
 });
 
-t.test('a slow pod outlives its first caller, and gets nothing before its probe passes', long, async (t) => {
-  const readinessProbe = { httpGet: { path: '/readyz', port: 'http' }, periodSeconds: 1 };
-  const url = await asleep('slow', { env: { READY_DELAY_MS: 18_000 }, container: { readinessProbe } });
-  const counts = await apps.watchReplicas(t, 'slow');
-  await t.rejects(call(url, { signal: AbortSignal.timeout(1000) }));
-  const [pod] = await until('a pod', async () =>
-    (await apps.pods('slow')).length > 0 ? apps.pods('slow') : null,
-  );
-  const isNearlyReady = async () => {
-    const { state } = (await apps.get('pod', pod.metadata.name)).status.containerStatuses.find(
-      ({ name }) => name === 'app',
+t.test(
+  'a slow pod outlives its first caller, and gets nothing before its probe passes',
+  long(),
+  async (t) => {
+    const readinessProbe = { httpGet: { path: '/readyz', port: 'http' }, periodSeconds: 1 };
+    const url = await asleep('slow', { env: { READY_DELAY_MS: 20_000 }, container: { readinessProbe } });
+    const counts = await apps.watchReplicas(t, 'slow');
+    await t.rejects(call(url, { signal: AbortSignal.timeout(2000) }));
+    const gaveUpAtMs = performance.now();
+    const [pod] = await until('a pod', async () =>
+      (await apps.pods('slow')).length > 0 ? apps.pods('slow') : null,
     );
-    return Date.now() - Date.parse(state.running.startedAt) > 14_000;
-  };
-  await until('two windows to pass', isNearlyReady, { everyMs: 1000 });
-  t.match(await call(url), { status: 200, body: pod.metadata.name, headers: { 'x-ready': 'true' } });
-  t.same(counts, [0, 1]);
-});
+    // Longer than the window and the quiet period together, and shorter than the pod needs.
+    await until('the load to be forgotten', () => performance.now() - gaveUpAtMs > 12_000);
+    t.match(await call(url), { status: 200, body: pod.metadata.name, headers: { 'x-ready': 'true' } });
+    t.same(counts, [0, 1]);
+  },
+);
 
-t.test('a pod that never starts gives a 504 and an Event with the cause', long, async (t) => {
+t.test('a pod that never starts gives a 504 and an Event with the cause', long(), async (t) => {
   const container = { image: 'localhost/missing:none', imagePullPolicy: 'Never' };
   const url = await asleep('broken', { container, settings: { 'wake-timeout': '8s' } });
   t.equal((await call(url)).status, 504);
+  // On a busy node the kubelet may need longer than that to name the cause.
+  const callers = startLoad(url, { clients: 1 });
+  t.teardown(callers.stop);
   await untilEvent(apps, 'broken', 'PodNotStarting', /localhost\/missing:none/);
 });
 
-t.test('re-applying the manifests at zero loses nothing', long, async (t) => {
+t.test('re-applying the manifests at zero loses nothing', long(), async (t) => {
   const url = await asleep('again', { targetPort: 8080 });
   const manifests = app('again', { replicas: 0, targetPort: 8080, settings: SLEEPY });
   await apps.apply(manifests, '--server-side', '--force-conflicts');
@@ -142,7 +158,7 @@ t.test('re-applying the manifests at zero loses nothing', long, async (t) => {
 
 const NO_SETTINGS = { window: null, 'drain-quiet-period': null, paused: null };
 
-t.test('opting out at zero wakes it before the route goes', long, async (t) => {
+t.test('opting out at zero wakes it before the route goes', long(), async (t) => {
   const url = await asleep('leaver', {
     targetPort: 8080,
     env: { START_DELAY_MS: 2000 },
@@ -160,7 +176,7 @@ t.test('opting out at zero wakes it before the route goes', long, async (t) => {
   );
 });
 
-t.test('a paused workload stays at zero when it opts out', long, async (t) => {
+t.test('a paused workload stays at zero when it opts out', long(), async (t) => {
   await asleep('resting');
   await apps.annotate('resting', { paused: true });
   await untilEvent(apps, 'resting', 'HeldAtZero');
@@ -169,7 +185,7 @@ t.test('a paused workload stays at zero when it opts out', long, async (t) => {
   t.same([await ourSlices(apps, 'resting'), await apps.replicas('resting')], [[], 0]);
 });
 
-t.test('deleting the Service at zero leaves a pod and no slice', long, async (t) => {
+t.test('deleting the Service at zero leaves a pod and no slice', long(), async (t) => {
   await asleep('deleted');
   await apps.kubectl('delete', 'service', 'deleted');
   await apps.untilPods('deleted', 1, { sidecar: false });

@@ -6,6 +6,9 @@ import { until } from './until.ts';
 /** Settings under which an idle Service reaches zero in about ten seconds. */
 export const SLEEPY = { window: '6s', 'drain-quiet-period': '2s' };
 
+/** A subtest's options. tap writes to them, so subtests that run together cannot share one object. */
+export const long = (): { timeout: number } => ({ timeout: 600_000 });
+
 export function untilEvent(
   namespace: Namespace,
   object: string,

@@ -1,13 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import type { Clock } from '@tidegate/shared/clock';
+import { backoffMs } from '@tidegate/shared/backoff';
+import { type Clock, sleep } from '@tidegate/shared/clock';
 import { messageOf } from '@tidegate/shared/errors';
 import type { Logger } from '@tidegate/shared/log';
 import { Counter, type Registry } from '@tidegate/shared/metrics';
-import { EVENTS, isNotFound, type KubeClient, pathOf } from './api/index.ts';
+import { EVENTS, isNotFound, isTransient, type KubeClient, pathOf } from './api/index.ts';
 
 const MAX_MESSAGE_LENGTH = 1024;
 const MAX_REMEMBERED = 4096;
 const MAX_QUEUED = 1000;
+const MAX_ATTEMPTS = 8;
+const RETRY = { firstMs: 500, maxMs: 2000 };
 /** The same warning is counted again no more often than this. */
 const WARNING_REPEAT_MS = 60_000;
 /** For one object and reason: this many at once, then one for each refill. */
@@ -55,6 +58,7 @@ export class EventRecorder {
   readonly #queue = new Set<Series>();
   readonly #outcomes: Counter<'outcome'>;
   #writing: Promise<void> | undefined;
+  #isFlushing = false;
 
   constructor(parts: RecorderParts) {
     this.#parts = parts;
@@ -94,9 +98,11 @@ export class EventRecorder {
     this.#writing ??= this.#writeQueued();
   }
 
-  /** Resolves when everything recorded so far has been tried. */
+  /** Resolves when everything recorded so far has been tried, with no more retries. */
   async flush(): Promise<void> {
+    this.#isFlushing = true;
     await this.#writing;
+    this.#isFlushing = false;
   }
 
   #allow(topic: string): boolean {
@@ -111,7 +117,7 @@ export class EventRecorder {
     for (const series of this.#queue) {
       this.#queue.delete(series);
       try {
-        await this.#write(series);
+        await this.#writePatiently(series);
         this.#outcomes.inc({ outcome: 'written' });
       } catch (error) {
         this.#outcomes.inc({ outcome: 'failed' });
@@ -119,6 +125,17 @@ export class EventRecorder {
       }
     }
     this.#writing = undefined;
+  }
+
+  async #writePatiently(series: Series): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#write(series);
+      } catch (error) {
+        if (!isTransient(error) || attempt === MAX_ATTEMPTS || this.#isFlushing) throw error;
+        await sleep(this.#parts.clock, backoffMs(RETRY, attempt - 1));
+      }
+    }
   }
 
   async #write(series: Series): Promise<void> {

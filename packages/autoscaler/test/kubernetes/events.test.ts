@@ -1,6 +1,8 @@
+import { setImmediate as settle } from 'node:timers/promises';
 import { createLogger } from '@tidegate/shared/log';
 import { ManualClock } from '@tidegate/shared/manual-clock';
 import t from 'tap';
+import { ApiError } from '../../src/kubernetes/api/index.ts';
 import { EventRecorder } from '../../src/kubernetes/events.ts';
 
 function setUp() {
@@ -18,7 +20,7 @@ function setUp() {
     );
     return recorder.flush();
   };
-  return { clock, sent, record };
+  return { clock, sent, record, client, recorder };
 }
 
 t.test('a lasting warning is counted once a minute, and a change each time', async (t) => {
@@ -38,4 +40,19 @@ t.test('a flood of one reason is cut off without silencing another', async (t) =
   clock.advance(5000);
   await record('Warning', 'Flood', 'later');
   t.same(sent.slice(29), ['number 29', 'up', 'later']);
+});
+
+t.test('an Event outlasts a short outage', async (t) => {
+  const { clock, sent, client, recorder } = setUp();
+  const { create } = client;
+  client.create = () => Promise.reject(new ApiError(0, 'Timeout', 'no answer'));
+  recorder.record(
+    { apiVersion: 'v1', kind: 'Service', namespace: 'shop', name: 'web' },
+    { type: 'Normal', reason: 'ScaledUp', message: 'up' },
+  );
+  await settle();
+  client.create = create;
+  clock.advance(500);
+  await settle();
+  t.same(sent, ['up']);
 });

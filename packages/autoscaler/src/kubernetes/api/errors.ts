@@ -18,6 +18,11 @@ export const isNotFound = (error: unknown): boolean => hasStatus(error, 404);
 /** The object changed since it was read, or exists already. */
 export const isConflict = (error: unknown): boolean => hasStatus(error, 409);
 
+/** The same call may well succeed in a moment. */
+export function isTransient(error: unknown): boolean {
+  return error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
+}
+
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }

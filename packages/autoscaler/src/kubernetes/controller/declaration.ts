@@ -6,6 +6,9 @@ import type { Tracked } from './tracked.ts';
 /** After a port is switched, nodes go on sending new connections the old way for about a second. */
 const SWITCH_LAG_MS = 2000;
 
+/** A Service is often applied a moment before its workload. */
+const WORKLOAD_GRACE_MS = 3000;
+
 export interface Surroundings {
   /** The owner's name in the API. */
   name: string;
@@ -21,6 +24,12 @@ export function bypassEndsInMs({ bypassedAtMs }: Tracked, monotonicMs: number): 
   return waitMs > 0 ? waitMs : undefined;
 }
 
+/** The wait until a missing workload is worth a warning, if it is not yet. */
+export function workloadGraceMs({ withoutWorkload }: Tracked, monotonicMs: number): number | undefined {
+  const waitMs = WORKLOAD_GRACE_MS - (withoutWorkload.forMs(monotonicMs) ?? Infinity);
+  return waitMs > 0 ? waitMs : undefined;
+}
+
 /** What the engine is told. An owner that is not managed has no workload there, so nothing is decided. */
 export function declarationOf(tracked: Tracked, around: Surroundings): ServiceSpec {
   const { seen } = tracked;
@@ -28,6 +37,8 @@ export function declarationOf(tracked: Tracked, around: Surroundings): ServiceSp
     ? diagnose(seen, around.autoscalers, around.nowMs)
     : { blind: undefined, warnings: [] };
   const isSwitching = seen.isManaged && bypassEndsInMs(tracked, around.monotonicMs) !== undefined;
+  const isEarly = workloadGraceMs(tracked, around.monotonicMs) !== undefined;
+  const observed = seen.warnings.filter(({ code }) => !isEarly || code !== 'no-workload');
   return {
     namespace: seen.owner.namespace,
     name: around.name,
@@ -40,6 +51,6 @@ export function declarationOf(tracked: Tracked, around: Surroundings): ServiceSp
     activatorPorts: around.activatorPorts,
     activatorInPath: seen.ourSlices.length > 0,
     blind: blind ?? (isSwitching ? 'a port has only just been switched to the sidecars' : undefined),
-    warnings: [...seen.warnings, ...warnings, ...tracked.notes.values()],
+    warnings: [...observed, ...warnings, ...tracked.notes.values()],
   };
 }

@@ -1,12 +1,12 @@
 import { serviceKey } from '@tidegate/shared/protocol';
 import { adopt, restart } from './adoption/steps.ts';
-import { bypassEndsInMs } from './declaration.ts';
+import { bypassEndsInMs, workloadGraceMs } from './declaration.ts';
 import { nextOverdueInMs } from './observe/pods.ts';
 import type { StepParts } from './parts.ts';
 import { restore } from './restore.ts';
 import { explainMissingPods } from './scale/pod-creation.ts';
 import { assignPorts, pointAtActivators, route } from './sleep/steps.ts';
-import type { Tracked } from './tracked.ts';
+import { bearsOurChanges, type Tracked } from './tracked.ts';
 import { soonest } from './work-queue.ts';
 
 /** Resolves with the wait until it has more to do, if nothing else happens. */
@@ -16,7 +16,7 @@ const pollWorkload: Step = ({ workloads }, { seen }) =>
   workloads.poll(seen.owner.namespace, seen.service ? seen.settings.scaleTarget : null);
 
 /** What callers feel comes first. */
-const MANAGED_STEPS: readonly Step[] = [route, adopt, assignPorts, pollWorkload, restart, explainMissingPods];
+const ADOPTED_STEPS: readonly Step[] = [route, adopt, assignPorts, pollWorkload, restart, explainMissingPods];
 
 /** One pass over one owner. A step that fails does not keep the later ones from running. */
 export async function reconcile(parts: StepParts, tracked: Tracked): Promise<number | undefined> {
@@ -24,7 +24,9 @@ export async function reconcile(parts: StepParts, tracked: Tracked): Promise<num
   if (!tracked.seen.isManaged) return release(parts, tracked);
   const waitsMs: (number | undefined)[] = [];
   const errors: unknown[] = [];
-  for (const step of MANAGED_STEPS) {
+  // Until there is a workload, it is not known whether the owner will be declined.
+  const mayAdopt = tracked.seen.workload !== undefined || bearsOurChanges(tracked.seen);
+  for (const step of mayAdopt ? ADOPTED_STEPS : [pollWorkload]) {
     // An earlier step may have waited, and the owner opted out meanwhile.
     if (!tracked.seen.isManaged) return 0;
     await step(parts, tracked).then(
@@ -33,12 +35,15 @@ export async function reconcile(parts: StepParts, tracked: Tracked): Promise<num
     );
   }
   if (errors.length === 0) tracked.note('service-failure', undefined);
+  const observedAtMs = clock.monotonic();
   tracker.refresh(tracked.seen.owner);
   if (errors.length > 0) throw errors[0];
-  const { pods, settings } = tracked.seen;
+  const { pods, settings, workload } = tracked.seen;
+  if (workload && !mayAdopt) return 0;
   return soonest(
     ...waitsMs,
-    bypassEndsInMs(tracked, clock.monotonic()),
+    bypassEndsInMs(tracked, observedAtMs),
+    workloadGraceMs(tracked, observedAtMs),
     nextOverdueInMs(pods, settings.wakeTimeoutMs, clock.now()),
   );
 }

@@ -44,6 +44,7 @@ export class Tracked {
   /** Warnings that only a step can find, by the step's topic. */
   readonly notes = new Map<string, Warning>();
 
+  readonly withoutWorkload = new Spell();
   readonly routed = new Spell();
   readonly sliced = new Spell();
   readonly releasing = new Spell();
@@ -81,6 +82,7 @@ export class Tracked {
     if (isDeepStrictEqual(seen.settings, this.seen.settings)) seen.settings = this.seen.settings;
     this.seen = seen;
     this.remembered = seen.stored;
+    this.withoutWorkload.set(seen.isManaged && !seen.workload, nowMs);
     this.routed.set(seen.isRouted, nowMs);
     this.sliced.set(
       seen.ourSlices.some(({ endpoints }) => endpoints.length > 0),

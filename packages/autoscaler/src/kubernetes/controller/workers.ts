@@ -1,6 +1,6 @@
 import { messageOf } from '@tidegate/shared/errors';
 import type { Registry } from '@tidegate/shared/metrics';
-import { ApiError, isConflict } from '../api/index.ts';
+import { ApiError } from '../api/index.ts';
 import { type ControllerMetrics, createControllerMetrics, type QueueName } from './metrics.ts';
 import type { StepParts } from './parts.ts';
 import { warning } from './reasons.ts';
@@ -12,6 +12,8 @@ import { type Pass, WorkQueue } from './work-queue.ts';
 /** Passes at once in each queue, which bounds our load on the API server. */
 const MAX_RUNNING = { service: 16, scale: 64 };
 const FAILURES_BEFORE_WARNING = 3;
+/** The watch brings the newer version, and the election reports its own trouble. */
+const PASSING_REASONS = new Set(['Conflict', 'NotLeader']);
 
 /** Everything that writes. Counts have a queue of their own, so that no other work delays them. */
 export class Workers {
@@ -71,7 +73,7 @@ export class Workers {
 
   #failed(queue: QueueName, key: string, error: unknown, failures: number): void {
     const { tracker, log } = this.#parts;
-    if (isConflict(error) && failures < 2 * FAILURES_BEFORE_WARNING) return;
+    if (error instanceof ApiError && PASSING_REASONS.has(error.reason)) return;
     this.#metrics.failed(queue);
     log.warn({ key, failures, ...(!(error instanceof ApiError) && { err: error }) }, messageOf(error));
     if (failures < FAILURES_BEFORE_WARNING) return;
