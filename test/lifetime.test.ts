@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t, { type Test } from 'tap';
@@ -119,4 +120,18 @@ t.test('a crashed app, sidecar or activator is started again', async (t) => {
 
   const metrics = await (await fetch(`${run.adminUrl}/metrics`)).text();
   t.match(metrics, 'tidegate_local_restarts_total{process="app"} 3');
+});
+
+t.test('output that nobody reads is dropped, and holds up neither requests nor the exit', async (t) => {
+  const flood = 'yes "$0" | head -n 2000 & exec "$@"';
+  const run = await serve(t, '--initial-scale 0', ['sh', '-c', flood, 'x'.repeat(8000), ...APP]);
+  run.child.stdout.pause();
+  t.match(await getJson(run.url), { replica: 'app-1' });
+  await until(async () =>
+    /^tidegate_local_dropped_log_lines_total [1-9]/m.test(await (await fetch(`${run.adminUrl}/metrics`)).text()),
+  );
+  run.child.stdout.removeAllListeners('data');
+  run.child.kill('SIGTERM');
+  t.same(await once(run.child, 'exit'), [0, null]);
+  run.child.stdout.destroy();
 });

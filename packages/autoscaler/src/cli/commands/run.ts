@@ -26,6 +26,9 @@ interface RunFlags {
   logLevel: LogLevel;
 }
 
+/** Output that nobody reads must not keep a finished run alive. */
+const UNREAD_OUTPUT_WAIT_MS = 2000;
+
 const DESCRIPTION = `Autoscale a command on this machine.
 
 Each replica is a copy of the command with a port of its own, given in the PORT environment variable and in place of {port}. Requests to --port go to the least loaded replica, and are held while there is none. Without --port the command is a worker, scaled on a queue or another signal.`;
@@ -45,6 +48,7 @@ export function registerRun(program: Command): void {
     .usage('[options] -- COMMAND...')
     .argument('[command...]', 'The program and its arguments. No shell is used.')
     .passThroughOptions()
+    .configureHelp({ minWidthToWrap: 30 })
     .option('--port <port>', 'Where callers connect. 0 is any free port.')
     .option('--host <address>', 'The address for --port. 0.0.0.0 admits other machines.', LOOPBACK)
     .option('--name <name>', 'The name of the service.', 'app')
@@ -79,7 +83,11 @@ export function registerRun(program: Command): void {
       isLive: process.stdout.isTTY && process.env['TERM'] !== 'dumb' && !flags.json,
     };
     const { runLocally } = await import('../../local/run.ts');
-    process.exitCode = await runLocally(options);
+    try {
+      process.exitCode = await runLocally(options);
+    } finally {
+      setTimeout(() => process.exit(), UNREAD_OUTPUT_WAIT_MS).unref();
+    }
   });
 }
 

@@ -5,13 +5,13 @@ import { LOOPBACK } from '../defaults.ts';
 import { describeExit, type Exit } from '../processes/child.ts';
 
 /** Why a replica is of no more use. */
-export type Failure = Exit | { kind: 'never-listened'; port: number; waitedMs: number };
+export type Failure = Exit | { kind: 'not-listening'; port: number; waitedMs: number };
 
 export const PORT_ADVICE =
   'It must listen on the port in the PORT environment variable, or take {port} as an argument';
 
 export function describeFailure(failure: Failure): string {
-  if (failure.kind !== 'never-listened') return describeExit(failure);
+  if (failure.kind !== 'not-listening') return describeExit(failure);
   return `did not listen on ${LOOPBACK}:${failure.port} within ${formatDuration(failure.waitedMs)}`;
 }
 
@@ -30,7 +30,7 @@ export function brokenCommandError({ command }: App, failure: Failure, isWorker:
   const [file = ''] = command;
   const whole = JSON.stringify(command.join(' '));
   switch (failure.kind) {
-    case 'never-listened':
+    case 'not-listening':
       return new UserError(
         `${whole} ${describeFailure(failure)}. ${PORT_ADVICE}. If it needs longer, raise --start-timeout.`,
       );

@@ -39,7 +39,7 @@ export class Replica {
   #port: number | undefined;
   #app: Child | undefined;
   #sidecar: ProxyProcess | undefined;
-  #startTimers: Cancel[] = [];
+  #timers: Cancel[] = [];
 
   constructor(context: RunContext, spec: ReplicaSpec) {
     this.id = spec.id;
@@ -93,8 +93,8 @@ export class Replica {
 
   setReady(isReady: boolean): void {
     if (this.#phase === 'draining' || isReady === (this.#phase === 'ready')) return;
+    for (const cancel of this.#timers) cancel();
     if (this.#phase === 'starting') {
-      for (const cancel of this.#startTimers) cancel();
       const { clock } = this.#context;
       this.#readySinceMs = clock.monotonic();
       const startMs = clock.now() - this.createdAtMs;
@@ -104,12 +104,13 @@ export class Replica {
       );
     }
     this.#phase = isReady ? 'ready' : 'unready';
+    if (!isReady && this.#port !== undefined) this.#awaitListening(this.#port);
     this.#spec.onChange();
   }
 
   /** Leaves the routes, lets the sidecar finish its requests, and only then ends the app. */
   async stop(drainTimeoutMs: number): Promise<void> {
-    for (const cancel of this.#startTimers) cancel();
+    for (const cancel of this.#timers) cancel();
     const hasServed = this.#phase !== 'starting';
     this.#phase = 'draining';
     this.#setListed(hasServed);
@@ -148,7 +149,6 @@ export class Replica {
   }
 
   #startSidecar(port: number): void {
-    const { clock, startTimeoutMs } = this.#context;
     // The engine must know the pod's port before its sidecar connects.
     this.#spec.onChange();
     this.#sidecar = new ProxyProcess(this.#context, {
@@ -158,17 +158,19 @@ export class Replica {
       onCrash: () => this.setReady(false),
     });
     this.#sidecar.start();
-    this.#startTimers = [
-      clock.after(startTimeoutMs, () =>
-        this.#spec.onFailure({ kind: 'never-listened', port, waitedMs: startTimeoutMs }),
-      ),
-      clock.after(SLOW_START_MS, () => {
-        if (this.#spec.isProven) return;
-        this.log.warn(
-          { event: 'slow-start' },
-          `The command is not listening on ${LOOPBACK}:${port} yet. ${PORT_ADVICE}.`,
-        );
-      }),
-    ];
+    this.#awaitListening(port);
+  }
+
+  /** Also for an app that has stopped listening, as when it crashes under a wrapper that lives on. */
+  #awaitListening(port: number): void {
+    const { clock, startTimeoutMs } = this.#context;
+    const giveUp = (): void => this.#spec.onFailure({ kind: 'not-listening', port, waitedMs: startTimeoutMs });
+    const advise = (): void =>
+      this.log.warn(
+        { event: 'slow-start' },
+        `The command is not listening on ${LOOPBACK}:${port} yet. ${PORT_ADVICE}.`,
+      );
+    this.#timers = [clock.after(startTimeoutMs, giveUp)];
+    if (!this.#spec.isProven && this.#phase === 'starting') this.#timers.push(clock.after(SLOW_START_MS, advise));
   }
 }

@@ -30,7 +30,7 @@ export class LiveView {
     this.#cancel = every(this.#clock, FRAME_MS, () => {
       this.#flush();
       const summaries = services();
-      if (summaries.length > 0) this.#panel(formatPanel(summaries, this.#terminal.columns || 80));
+      if (summaries.length > 0) this.#panel(formatPanel(summaries, this.#columns));
       else this.#panel.clear();
     });
   }
@@ -42,7 +42,7 @@ export class LiveView {
       this.#dropped++;
       this.#onDrop();
     } else {
-      this.#lines.push(formatRecord(record));
+      this.#lines.push(formatRecord(record, this.#columns));
     }
   }
 
@@ -50,6 +50,10 @@ export class LiveView {
     this.#cancel?.();
     this.#flush();
     this.#panel.clear();
+  }
+
+  get #columns(): number {
+    return this.#terminal.columns || 80;
   }
 
   #flush(): void {

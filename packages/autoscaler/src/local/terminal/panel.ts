@@ -1,15 +1,15 @@
 import { isRequestMetric, type MetricName } from '@tidegate/shared/settings';
 import colours from 'picocolors';
 import type { ServiceSummary } from '../../api/views.ts';
-import { plainText } from './records.ts';
+import { plainText, wrapIndented } from './records.ts';
 
 const MAX_DOTS = 20;
 
 export function formatPanel(services: readonly ServiceSummary[], columns: number): string {
-  return [colours.dim('─'.repeat(columns - 1)), ...services.flatMap(formatService)].join('\n');
+  return [colours.dim('─'.repeat(columns - 1)), ...services.flatMap((service) => formatService(service, columns))].join('\n');
 }
 
-function formatService(service: ServiceSummary): string[] {
+function formatService(service: ServiceSummary, columns: number): string[] {
   const { name, mode, paused, dryRun, reason } = service;
   const heading = [
     colours.bold(name),
@@ -19,7 +19,7 @@ function formatService(service: ServiceSummary): string[] {
     ...(dryRun ? [colours.yellow('dry run')] : []),
     formatTraffic(service),
   ];
-  return [heading.join('  '), colours.dim(`  ${plainText(reason)}`)];
+  return [heading.join('  '), colours.dim(`  ${wrapIndented(plainText(reason), 2, columns)}`)];
 }
 
 function formatReplicas({ ready, starting, desired }: ServiceSummary): string {

@@ -1,6 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import dayjs from 'dayjs';
 import colours from 'picocolors';
+import wrapAnsi from 'wrap-ansi';
+
+const MIN_TEXT_WIDTH = 20;
 
 export interface LogRecord {
   level: string;
@@ -13,6 +16,7 @@ export interface LogRecord {
   from?: number;
   to?: number;
   mode?: string;
+  cause?: string;
   err?: { message?: string };
 }
 
@@ -21,15 +25,27 @@ export function plainText(text: string): string {
   return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\t]/gu, ' ');
 }
 
-export function formatRecord(record: LogRecord): string {
-  const source = record.replica ?? record.service?.split('/').at(-1) ?? record.process ?? 'tidegate';
-  const time = colours.dim(dayjs(record.time).format('HH:mm:ss'));
-  return `${time} ${colours.cyan(plainText(source).padEnd(9))} ${formatMessage(record)}`;
+/** Breaks between words, and indents every line but the first. */
+export function wrapIndented(text: string, indent: number, columns: number): string {
+  const width = Math.max(MIN_TEXT_WIDTH, columns - indent - 1);
+  return wrapAnsi(text, width).replaceAll('\n', `\n${' '.repeat(indent)}`);
 }
 
-function formatMessage({ level, msg = '', event, from, to, mode, err }: LogRecord): string {
-  const text = plainText(err?.message ? `${msg}: ${err.message}` : msg);
-  if (event === 'output') return `${colours.dim('│')} ${text}`;
+export function formatRecord(record: LogRecord, columns: number): string {
+  const name = record.replica ?? record.service?.split('/').at(-1) ?? record.process ?? 'tidegate';
+  const source = plainText(name).padEnd(9);
+  const time = dayjs(record.time).format('HH:mm:ss');
+  // The app's own lines are left whole, so that they can be copied.
+  const message =
+    record.event === 'output'
+      ? `${colours.dim('│')} ${plainText(record.msg ?? '')}`
+      : wrapIndented(formatMessage(record), time.length + source.length + 2, columns);
+  return `${colours.dim(time)} ${colours.cyan(source)} ${message}`;
+}
+
+function formatMessage({ level, msg, event, from, to, mode, cause, err }: LogRecord): string {
+  const detail = event === undefined ? (cause ?? err?.message) : undefined;
+  const text = plainText([msg, detail].filter(Boolean).join(': '));
   if (event === 'scale' || event === 'dry-run') {
     const change = colours.bold(`${from} → ${to} ${to === 1 ? 'replica' : 'replicas'}`);
     const panic = mode === 'panic' ? colours.red(' (panic)') : '';
