@@ -77,7 +77,7 @@ function summarize({ latenciesMs, failures }: LoadResult, loadStartMs: number, l
     'First answer': latenciesMs[0] ? `${seconds(latenciesMs[0])}, starting from no replica` : 'none',
     Latency:
       sorted.length > 0
-        ? `median ${percentile(0.5)}, p99 ${percentile(0.99)} (the app takes 200 ms)`
+        ? `median ${percentile(0.5)}, p99 ${percentile(0.99)} (the app takes 500 ms)`
         : 'none',
     [`${EXPECTED_REPLICAS} ready`]: full
       ? `${seconds(full.atMs - loadStartMs)} after the load began`

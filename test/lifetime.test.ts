@@ -122,13 +122,28 @@ t.test('a crashed app, sidecar or activator is started again', async (t) => {
   t.match(metrics, 'tidegate_local_restarts_total{process="app"} 3');
 });
 
+t.test('an app that dies under a wrapper that lives on is replaced', async (t) => {
+  const run = await serve(t, '--min-scale 1 --start-timeout 10s', [
+    'sh',
+    '-c',
+    '"$@"; sleep 120',
+    'sh',
+    ...APP,
+  ]);
+  process.kill((await getJson(run.url)).pid, 'SIGKILL');
+  t.match(await run.logged({ event: 'restart' }), { replica: 'app-1', msg: /did not listen/ });
+  t.match(await getJson(run.url), { replica: 'app-2' });
+});
+
 t.test('output that nobody reads is dropped, and holds up neither requests nor the exit', async (t) => {
-  const flood = 'yes "$0" | head -n 2000 & exec "$@"';
+  const flood = 'yes "$0" | head -n 2000; exec "$@"';
   const run = await serve(t, '--initial-scale 0', ['sh', '-c', flood, 'x'.repeat(8000), ...APP]);
   run.child.stdout.pause();
   t.match(await getJson(run.url), { replica: 'app-1' });
   await until(async () =>
-    /^tidegate_local_dropped_log_lines_total [1-9]/m.test(await (await fetch(`${run.adminUrl}/metrics`)).text()),
+    /^tidegate_local_dropped_log_lines_total [1-9]/m.test(
+      await (await fetch(`${run.adminUrl}/metrics`)).text(),
+    ),
   );
   run.child.stdout.removeAllListeners('data');
   run.child.kill('SIGTERM');

@@ -57,6 +57,7 @@ t.test('faults are named with their line', async (t) => {
     [web('command: a', 'command: b'), 't.yaml:4: Map keys must be unique'],
     [`${web('command: a', 'port: 80')}\n  api: {port: 80}`, 't.yaml:5: port 80 already belongs to web'],
     [`${web('command: a')}\n---\n${web('command: b')}`, 't.yaml:4: the file must hold one document'],
+    [web('command:\u00A0a', 'port: 80'), 'line 3 has a no-break space'],
     ['['.repeat(100_000), 'nested more than 20 levels'],
     [['x-0: &a0 a', ...bomb].join('\n'), /alias count/],
   ] as const) {
@@ -71,9 +72,10 @@ t.test('files as editors save them', async (t) => {
   const folder = t.testdir({
     'utf8.yaml': text,
     'utf16.yaml': Buffer.from(text, 'utf16le'),
+    'cr.yaml': text.replaceAll('\n', ''),
     'huge.yaml': '#'.repeat(MAX_FILE_BYTES + 1),
   });
-  for (const name of ['utf8.yaml', 'utf16.yaml']) {
+  for (const name of ['utf8.yaml', 'utf16.yaml', 'cr.yaml']) {
     t.match(await readConfigFile(join(folder, name)), [{ port: 80, app: { command: ['echo', 'é'] } }]);
   }
   await t.rejects(readConfigFile(join(folder, 'huge.yaml')), /larger than 256 KiB/);

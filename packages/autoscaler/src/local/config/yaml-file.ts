@@ -18,6 +18,8 @@ export class YamlFile {
   readonly name: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
+  /** Text pasted from a web page often has one, and it cannot be seen. */
+  readonly #noBreakSpaceAt: number;
 
   static async read(name: string): Promise<YamlFile> {
     const bytes = await buffer(createReadStream(name, { end: MAX_FILE_BYTES })).catch((error: unknown) => {
@@ -26,11 +28,12 @@ export class YamlFile {
     if (bytes.length > MAX_FILE_BYTES) {
       throw new UsageError(`${name} is larger than ${MAX_FILE_BYTES / 1024} KiB`);
     }
-    return new YamlFile(name, decode(bytes, 'UTF-8'));
+    return new YamlFile(name, decode(bytes, 'UTF-8').replaceAll(/\r\n?/g, '\n'));
   }
 
   constructor(name: string, text: string) {
     this.name = name;
+    this.#noBreakSpaceAt = text.indexOf('\u00A0');
     if (isTooDeep(text)) throw new UsageError(`${name} is nested more than ${MAX_DEPTH} levels deep`);
     this.#document = parseDocument(text, {
       schema: 'failsafe',
@@ -42,7 +45,7 @@ export class YamlFile {
     const [problem] = [...this.#document.errors, ...this.#document.warnings];
     if (problem) {
       const cause = problem.code === 'MULTIPLE_DOCS' ? 'the file must hold one document' : problem.message;
-      throw new UsageError(`${name}:${this.#lineAt(problem.pos[0])}: ${cause}`);
+      throw this.#errorAt(this.#lineAt(problem.pos[0]), cause);
     }
     try {
       this.root = this.#document.toJS({ mapAsMap: true, maxAliasCount: MAX_ALIASES });
@@ -67,7 +70,13 @@ export class YamlFile {
   }
 
   error(path: Path, message: string): UsageError {
-    return new UsageError(`${this.name}:${this.lineOf(path)}: ${message}`);
+    return this.#errorAt(this.lineOf(path), message);
+  }
+
+  #errorAt(line: number, message: string): UsageError {
+    const at = this.#noBreakSpaceAt;
+    const hint = at < 0 ? '' : ` (line ${this.#lineAt(at)} has a no-break space, which YAML takes for text)`;
+    return new UsageError(`${this.name}:${line}: ${message}${hint}`);
   }
 
   #lineAt(offset: number): number {

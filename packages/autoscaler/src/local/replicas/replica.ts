@@ -164,13 +164,15 @@ export class Replica {
   /** Also for an app that has stopped listening, as when it crashes under a wrapper that lives on. */
   #awaitListening(port: number): void {
     const { clock, startTimeoutMs } = this.#context;
-    const giveUp = (): void => this.#spec.onFailure({ kind: 'not-listening', port, waitedMs: startTimeoutMs });
+    const giveUp = (): void =>
+      this.#spec.onFailure({ kind: 'not-listening', port, waitedMs: startTimeoutMs });
     const advise = (): void =>
       this.log.warn(
         { event: 'slow-start' },
         `The command is not listening on ${LOOPBACK}:${port} yet. ${PORT_ADVICE}.`,
       );
     this.#timers = [clock.after(startTimeoutMs, giveUp)];
-    if (!this.#spec.isProven && this.#phase === 'starting') this.#timers.push(clock.after(SLOW_START_MS, advise));
+    if (!this.#spec.isProven && this.#phase === 'starting')
+      this.#timers.push(clock.after(SLOW_START_MS, advise));
   }
 }

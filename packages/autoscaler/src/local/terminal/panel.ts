@@ -6,7 +6,10 @@ import { plainText, wrapIndented } from './records.ts';
 const MAX_DOTS = 20;
 
 export function formatPanel(services: readonly ServiceSummary[], columns: number): string {
-  return [colours.dim('─'.repeat(columns - 1)), ...services.flatMap((service) => formatService(service, columns))].join('\n');
+  return [
+    colours.dim('─'.repeat(columns - 1)),
+    ...services.flatMap((service) => formatService(service, columns)),
+  ].join('\n');
 }
 
 function formatService(service: ServiceSummary, columns: number): string[] {
