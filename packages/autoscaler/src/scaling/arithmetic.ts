@@ -18,9 +18,9 @@ export function panicWindowSeconds({ windowMs, panicWindowPercentage }: Settings
   return Math.max(1, Math.round((windowMs * panicWindowPercentage) / 100 / 1000));
 }
 
-/** The share by which an exponential average's weights fall each second. */
+/** The share by which an exponential average's weights fall each second: 0.01% is left for before the window. */
 export function decayRate(seconds: number): number {
-  return Math.max(0.2, 1 - (1 - 0.9999) ** (1 / seconds));
+  return Math.max(0.2, 1 - 0.0001 ** (1 / seconds));
 }
 
 /** `ceil(load / target)`, after forgiving measuring noise. Any load asks for a pod. */

@@ -87,7 +87,7 @@ export function exportRecording(name: string, journal: Journal): Recording {
 }
 
 export function roundAverage(average: number | null): number | null {
-  return average === null ? null : Number(average.toFixed(6));
+  return average === null ? null : Math.round(average * 1e6) / 1e6;
 }
 
 /** A run belongs to the last second that had closed. */

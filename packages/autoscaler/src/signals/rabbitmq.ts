@@ -2,28 +2,73 @@ import type { Signal } from './signal.ts';
 import type { SourceClient } from './source-client.ts';
 import { chooseSource, type Source } from './sources.ts';
 
-interface QueueAnswer {
+interface Queue {
+  name?: unknown;
   messages_ready?: unknown;
   messages_unacknowledged?: unknown;
 }
 
 export function rabbitmqSignal(sources: readonly Source[], client: SourceClient): Signal {
+  /** From the broker's statistics, which are cheap but up to 5 seconds old, and absent for a new queue. */
+  async function sampledCount(
+    source: Source,
+    queue: string,
+    deadline: AbortSignal,
+  ): Promise<number | undefined> {
+    const answer = await client.get(
+      source,
+      `${queuesPath(source)}/${encodeURIComponent(queue)}`,
+      {},
+      deadline,
+    );
+    if (answer.status === 404)
+      throw answer.refusal(`there is no queue "${queue}" in the virtual host ${vhostOf(source)}`);
+    if (answer.status !== 200) throw answer.refusal();
+    return countOf(answer.body as Queue | undefined);
+  }
+
+  /** From the queue itself. Before RabbitMQ 3.13 only the listing offers this, and it disturbs every queue. */
+  async function liveCount(
+    source: Source,
+    queue: string,
+    deadline: AbortSignal,
+  ): Promise<number | undefined> {
+    const query = {
+      disable_stats: 'true',
+      enable_queue_totals: 'true',
+      page: '1',
+      use_regex: 'true',
+      name: `^${queue.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`,
+    };
+    const answer = await client.get(source, queuesPath(source), query, deadline);
+    if (answer.status >= 500) throw answer.refusal();
+    const { items } = (answer.body ?? {}) as { items?: Queue[] };
+    return Array.isArray(items) ? countOf(items.find(({ name }) => name === queue)) : undefined;
+  }
+
   return {
     intervalMs: 1000,
-    async read({ settings }, _target, deadline) {
+    async read({ settings, replicas }, _target, deadline) {
       const source = chooseSource(sources, 'rabbitmq', settings);
-      const vhost = source.url.searchParams.get('vhost') ?? '/';
       const queue = settings.queue ?? '';
-      const path = `api/queues/${encodeURIComponent(vhost)}/${encodeURIComponent(queue)}`;
-      const answer = await client.get(source, path, {}, deadline);
-      if (answer.status === 404)
-        throw answer.refusal(`there is no queue "${queue}" in the virtual host ${vhost}`);
-      if (answer.status !== 200) throw answer.refusal();
-      const { messages_ready: ready, messages_unacknowledged: unacknowledged } = (answer.body ??
-        {}) as QueueAnswer;
-      if (typeof ready !== 'number' || typeof unacknowledged !== 'number')
-        return { unknown: 'the broker has no message counts for the queue' };
-      return { value: ready + unacknowledged };
+      let value = await sampledCount(source, queue, deadline);
+      // An old zero could stop a worker that has just taken a message.
+      if (value === undefined || (value === 0 && replicas > 0))
+        value = (await liveCount(source, queue, deadline)) ?? value;
+      return value === undefined ? { unknown: 'the broker has no message counts for the queue' } : { value };
     },
   };
+}
+
+function vhostOf({ url }: Source): string {
+  return url.searchParams.get('vhost') ?? '/';
+}
+
+function queuesPath(source: Source): string {
+  return `api/queues/${encodeURIComponent(vhostOf(source))}`;
+}
+
+function countOf(queue: Queue | undefined): number | undefined {
+  const { messages_ready: ready, messages_unacknowledged: unacknowledged } = queue ?? {};
+  return typeof ready === 'number' && typeof unacknowledged === 'number' ? ready + unacknowledged : undefined;
 }
