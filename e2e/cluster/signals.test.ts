@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import t from 'tap';
+import { issueCertificate } from '../../packages/autoscaler/src/kubernetes/credentials/certificates.ts';
+import { annotations, app, hasSidecar, install, kubectl, until } from '../support/index.ts';
+import { BROKER_PASSWORD, startRabbitmq } from '../support/servers.ts';
+
+/** Where pods and the API server reach this process. */
+const HOST = process.env.TIDEGATE_E2E_HOST ?? '10.200.0.1';
+const GROUP_VERSION = 'metrics.k8s.io/v1beta1';
+const API_SERVICE = 'v1beta1.metrics.k8s.io';
+
+/** The image has no AMQP library, so tasks are taken over HTTP, once the queue `go` exists. */
+const WORKER = `
+process.on('SIGTERM', () => process.exit());
+const headers = { authorization: 'Basic ' + btoa(process.env.CREDENTIALS) };
+const body = JSON.stringify({ count: 50, ackmode: 'ack_requeue_false', encoding: 'auto' });
+const call = (path, options) => fetch(process.env.API + '/api/queues/%2F/' + path, { headers, ...options });
+setInterval(async () => (await call('go')).ok && call('tasks/get', { method: 'POST', body }), 1000);`;
+
+t.setTimeout(900_000);
+const broker = await startRabbitmq(t, { host: HOST });
+const credentials = `tidegate:${BROKER_PASSWORD}`;
+const release = await install(t, 'signals', {
+  values: { autoscaler: { replicas: 1 }, activator: { replicas: 1 } },
+});
+const { apps, system } = release;
+await system.kubectl('create', 'secret', 'generic', 'broker', `--from-literal=credentials=${credentials}`);
+await release.upgrade({
+  sources: { rabbitmq: { jobs: { url: broker.apiUrl, credentialsSecret: 'broker' } } },
+});
+
+t.jobs = 2;
+
+t.test('a worker Deployment follows its queue from zero to 10 and back', async (t) => {
+  await broker.channel.assertQueue('tasks');
+  const [, deployment] = app('worker', {
+    replicas: 0,
+    env: { API: broker.apiUrl, CREDENTIALS: credentials },
+    container: { command: ['node', '-e', WORKER], ports: [] },
+  });
+  deployment.metadata.annotations = annotations({
+    metric: 'rabbitmq',
+    queue: 'tasks',
+    'rabbitmq-source': 'jobs',
+    target: 100,
+    window: '6s',
+  });
+  await apps.apply([deployment]);
+  const replicas = await apps.watchReplicas(t, 'worker');
+
+  await broker.publish('tasks', 1000);
+  t.notOk((await apps.untilPods('worker', 10, { sidecar: false })).some(hasSidecar));
+  await broker.channel.assertQueue('go');
+  await until('zero workers', () => replicas.at(-1) === 0);
+  t.equal((await broker.channel.checkQueue('tasks')).messageCount, 0);
+  t.equal(Math.max(...replicas), 10);
+  const told = [await apps.events('worker'), await release.api('/api/v1/services'), await system.describe()];
+  t.notMatch(JSON.stringify(told), BROKER_PASSWORD);
+});
+
+t.test("cpu and memory come from metrics.k8s.io, for the app's containers only", async (t) => {
+  const total = { millicores: 150, mebibytes: 10 };
+  const resources = { requests: { cpu: '10m', memory: '16Mi' } };
+  const settings = {
+    metric: 'cpu',
+    target: '1000%',
+    'extra-metrics': 'memory=100Mi',
+    window: '6s',
+    'max-scale': 4,
+  };
+  await apps.apply(app('web', { settings, container: { resources } }));
+  const replicas = await apps.watchReplicas(t, 'web');
+  const detail = () => release.api(`/api/v1/services/${apps.name}/web`);
+  await until('the missing API to be named', async () => (await detail()).reason.includes('metrics-server'));
+
+  // The first pod carries the whole load, so the total does not depend on which pods are ready.
+  const [first] = await apps.untilPods('web', 1);
+  const usageOf = (name: string) =>
+    name === first.metadata.name
+      ? { cpu: `${total.millicores * 1e6}n`, memory: `${total.mebibytes * 1024}Ki` }
+      : { cpu: '0', memory: '0' };
+  await serveMetricsApi(t, async (selector) =>
+    (await apps.list('pods', selector)).map(({ metadata: { name, namespace } }) => ({
+      metadata: { name, namespace },
+      timestamp: new Date().toISOString(),
+      window: '15s',
+      containers: [
+        { name: 'tidegate-proxy', usage: { cpu: '2', memory: '1Gi' } },
+        { name: 'app', usage: usageOf(name) },
+      ],
+    })),
+  );
+  await until('2 pods for cpu', () => replicas.at(-1) === 2);
+  t.has(await detail(), { metric: 'cpu', target: 1000 });
+  total.mebibytes = 250;
+  await until('3 pods for memory', () => replicas.at(-1) === 3);
+  t.match((await detail()).reason, 'memory');
+  t.same(replicas, [1, 2, 3]);
+});
+
+/** Registers a server that follows the published schema of PodMetrics, until `t` ends. */
+async function serveMetricsApi(t: any, listPods: (selector: string) => Promise<object[]>): Promise<void> {
+  const { cert, key } = await issueCertificate('metrics', Date.now(), 3_600_000);
+  const answers: Record<string, (query: URLSearchParams) => Promise<object>> = {
+    [`/apis/${GROUP_VERSION}`]: async () => ({
+      kind: 'APIResourceList',
+      apiVersion: 'v1',
+      groupVersion: GROUP_VERSION,
+      resources: [
+        { name: 'pods', singularName: '', namespaced: true, kind: 'PodMetrics', verbs: ['get', 'list'] },
+      ],
+    }),
+    [`/apis/${GROUP_VERSION}/namespaces/${apps.name}/pods`]: async (query) => ({
+      kind: 'PodMetricsList',
+      apiVersion: GROUP_VERSION,
+      metadata: {},
+      items: await listPods(query.get('labelSelector') ?? ''),
+    }),
+  };
+  const server = createServer({ cert, key }, (request, response) => {
+    const { pathname, searchParams } = new URL(request.url!, 'https://metrics');
+    const answer = answers[pathname]?.(searchParams) ?? Promise.reject(new Error('Not found'));
+    answer.then(
+      (body) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body)),
+      () => response.writeHead(404).end(),
+    );
+  }).listen(0, HOST);
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  const metadata = { name: 'metrics' };
+  await system.apply([
+    { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ name: 'https', port: 443 }] } },
+    {
+      apiVersion: 'v1',
+      kind: 'Endpoints',
+      metadata,
+      subsets: [{ addresses: [{ ip: HOST }], ports: [{ name: 'https', port }] }],
+    },
+    {
+      apiVersion: 'apiregistration.k8s.io/v1',
+      kind: 'APIService',
+      metadata: { name: API_SERVICE },
+      spec: {
+        group: 'metrics.k8s.io',
+        version: 'v1beta1',
+        service: { namespace: system.name, name: 'metrics' },
+        insecureSkipTLSVerify: true,
+        groupPriorityMinimum: 100,
+        versionPriority: 100,
+      },
+    },
+  ]);
+  // An APIService that does not answer keeps every namespace of the cluster from being deleted.
+  t.teardown(async () => {
+    await kubectl('delete', 'apiservice', API_SERVICE);
+    server.close().closeAllConnections();
+  });
+}

@@ -1,0 +1,101 @@
+// Real servers for the tests of signals. Each has its own ports and folder, and ends with its test.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect } from 'amqplib';
+import type { Test } from 'tap';
+import { until } from './until.ts';
+
+const LOOPBACK = '127.0.0.1';
+/** Debian's script on the PATH switches to the system's own user and folders. */
+const RABBITMQ_SERVER = process.env.RABBITMQ_SERVER ?? '/usr/lib/rabbitmq/bin/rabbitmq-server';
+
+export const BROKER_PASSWORD = 'hush-4711';
+
+async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, LOOPBACK));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
+
+async function scratchFolder(t: Test): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'tidegate-server-'));
+  t.teardown(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** Returns a function that signals the server and what it has started. */
+async function start(
+  t: Test,
+  command: string,
+  args: string[],
+  env = {},
+): Promise<(signal: NodeJS.Signals) => void> {
+  const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: 'ignore', detached: true });
+  await once(child, 'spawn');
+  const signal = (name: NodeJS.Signals): void => {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, name);
+  };
+  child.unref();
+  t.teardown(() => signal('SIGKILL'));
+  return signal;
+}
+
+export async function startPrometheus(t: Test) {
+  const folder = await scratchFolder(t);
+  const address = `${LOOPBACK}:${(await freePorts(1))[0]}`;
+  await writeFile(join(folder, 'config.yml'), '{}');
+  const signal = await start(t, 'prometheus', [
+    `--config.file=${folder}/config.yml`,
+    `--storage.tsdb.path=${folder}/data`,
+    `--web.listen-address=${address}`,
+  ]);
+  const url = `http://${address}`;
+  await until('Prometheus', async () => (await fetch(`${url}/-/ready`)).ok);
+  return { url, signal };
+}
+
+/** The management API listens on `host`. Its user is `tidegate`, and its only virtual host `vhost`. */
+export async function startRabbitmq(t: Test, { host = LOOPBACK, vhost = '/' } = {}) {
+  const folder = await scratchFolder(t);
+  const [amqpPort, apiPort, nodePort, epmdPort] = await freePorts(4);
+  const config = [
+    `listeners.tcp.default = ${host}:${amqpPort}`,
+    `management.tcp.ip = ${host}`,
+    `management.tcp.port = ${apiPort}`,
+    `default_vhost = ${vhost}`,
+    'default_user = tidegate',
+    `default_pass = ${BROKER_PASSWORD}`,
+  ];
+  await writeFile(join(folder, 'rabbitmq.conf'), `${config.join('\n')}\n`);
+  await writeFile(join(folder, 'plugins'), '[rabbitmq_management].');
+  // Erlang would otherwise leave a port mapper behind as a daemon.
+  await start(t, 'epmd', ['-address', LOOPBACK, '-port', String(epmdPort)]);
+  await start(t, RABBITMQ_SERVER, [], {
+    HOME: folder,
+    ERL_EPMD_ADDRESS: LOOPBACK,
+    ERL_EPMD_PORT: epmdPort,
+    RABBITMQ_NODENAME: 'tidegate@localhost',
+    RABBITMQ_DIST_PORT: nodePort,
+    RABBITMQ_CONFIG_FILE: join(folder, 'rabbitmq.conf'),
+    RABBITMQ_ENABLED_PLUGINS_FILE: join(folder, 'plugins'),
+    RABBITMQ_MNESIA_BASE: join(folder, 'data'),
+    RABBITMQ_LOG_BASE: join(folder, 'log'),
+    RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: '+sbwt none -kernel inet_dist_use_interface {127,0,0,1}',
+  });
+  const amqpUrl = `amqp://tidegate:${BROKER_PASSWORD}@${host}:${amqpPort}/${encodeURIComponent(vhost)}`;
+  const connection = await until('RabbitMQ', () => connect(amqpUrl), { timeoutMs: 240_000 });
+  t.teardown(() => connection.close());
+  const channel = await connection.createConfirmChannel();
+
+  async function publish(queue: string, count: number): Promise<void> {
+    for (let task = 0; task < count; task += 1) channel.sendToQueue(queue, Buffer.from(String(task)));
+    await channel.waitForConfirms();
+  }
+  return { apiUrl: `http://${host}:${apiPort}`, amqpUrl, channel, publish };
+}
