@@ -30,33 +30,35 @@ export interface Situation {
 export type Mode = 'stable' | 'panic';
 
 /** What bound a decision. Logs, metrics, Events and the manual share these codes. */
-export type Rule =
-  | 'stable-window'
-  | 'panic-window'
-  | 'panic-hold'
-  | 'step-up'
-  | 'step-down'
-  | 'step-hold'
-  | 'demand'
-  | 'burst-headroom'
-  | 'surge'
-  | 'backlog'
-  | 'throughput-limit'
-  | 'recent-requests'
-  | 'wake'
-  | 'activation-scale'
-  | 'initial-scale'
-  | 'min-scale'
-  | 'max-scale'
-  | 'schedule'
-  | 'max-scale-up-rate'
-  | 'max-scale-down-rate'
-  | 'scale-down-delay'
-  | 'retention-period'
-  | 'pod-starting'
-  | 'warming-up'
-  | 'unknown-load'
-  | 'paused';
+export const RULES = [
+  'stable-window',
+  'panic-window',
+  'panic-hold',
+  'step-up',
+  'step-down',
+  'step-hold',
+  'demand',
+  'burst-headroom',
+  'surge',
+  'backlog',
+  'throughput-limit',
+  'recent-requests',
+  'wake',
+  'activation-scale',
+  'initial-scale',
+  'min-scale',
+  'max-scale',
+  'schedule',
+  'max-scale-up-rate',
+  'max-scale-down-rate',
+  'scale-down-delay',
+  'retention-period',
+  'pod-starting',
+  'warming-up',
+  'unknown-load',
+  'paused',
+] as const;
+export type Rule = (typeof RULES)[number];
 
 export interface MetricInput {
   metric: MetricName;

@@ -5,7 +5,7 @@ import t from 'tap';
 import { parseCase, splitCases } from '../../src/replay/case-file.ts';
 import { replay } from '../../src/replay/replay.ts';
 
-const MAIN = fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url));
+const TIDEGATE = fileURLToPath(new URL('../../../../dist/tidegate.js', import.meta.url));
 const recorded = readFileSync(new URL('fixtures/knative-decisions.jsonl', import.meta.url), 'utf8');
 const small = {
   name: 'small',
@@ -19,7 +19,7 @@ const small = {
 };
 
 function tidegate(input: string | Buffer, ...flags: string[]) {
-  return spawnSync(process.execPath, ['--import=tsx', MAIN, 'replay', '-', ...flags], {
+  return spawnSync(process.execPath, [TIDEGATE, 'replay', '-', ...flags], {
     input,
     encoding: 'utf8',
   });

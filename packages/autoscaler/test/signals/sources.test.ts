@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { inspect } from 'node:util';
+import { settingsOf } from '@tidegate/shared/settings';
+import { Command } from 'commander';
+import t from 'tap';
+import { prometheusSignal } from '../../src/signals/prometheus.ts';
+import { SourceClient } from '../../src/signals/source-client.ts';
+import {
+  addSourceFlags,
+  sourcesFromFlags,
+  withoutSourceCredentials,
+} from '../../src/signals/source-flags.ts';
+import { findSourceProblems, type Source } from '../../src/signals/sources.ts';
+
+const QUERY = { metric: 'prometheus', query: 'sum(a{b="c&d"})' };
+
+function sourcesOf(flags: string[], env = {}): Source[] {
+  const command = new Command();
+  addSourceFlags(command);
+  return sourcesFromFlags(command.parse(flags, { from: 'user' }), env);
+}
+
+/** What a Service is told by a server that answers in this way. */
+async function ask(t: any, listener: RequestListener): Promise<unknown> {
+  const server = createServer(listener).listen(0, '127.0.0.1');
+  t.teardown(() => server.close().closeAllConnections());
+  await once(server, 'listening');
+  const url = `http://ann:s%40cret@127.0.0.1:${(server.address() as AddressInfo).port}/prefix/`;
+  const signal = prometheusSignal(sourcesOf(['--prometheus-url', url]), new SourceClient());
+  return signal
+    .read({ settings: settingsOf(QUERY) } as any, {} as any, new AbortController().signal)
+    .catch((error) => error.message);
+}
+
+t.test(
+  'credentials come from a file, the environment or the URL, and are kept out of the address',
+  async (t) => {
+    const file = `${t.testdir({ token: 'first\n' })}/token`;
+    const env = { TIDEGATE_RABBITMQ_CREDENTIALS_EU_1: 'bob:hidden', PATH: '/bin' };
+    const sources = sourcesOf(
+      [
+        '--prometheus-url=http://a.test?x=1',
+        `--prometheus-credentials-file=${file}`,
+        '--rabbitmq-url=eu-1=http://b.test',
+        '--rabbitmq-url=http://eve:hidden@c.test',
+      ],
+      env,
+    );
+    t.same(await Promise.all(sources.map((source) => source.credentials())), [
+      'first',
+      'bob:hidden',
+      'eve:hidden',
+    ]);
+    writeFileSync(file, 'second');
+    t.equal(await sources[0]!.credentials(), 'second');
+    t.notMatch(inspect(sources, { depth: 9 }), 'hidden');
+    t.strictSame(withoutSourceCredentials(env), { PATH: '/bin' });
+  },
+);
+
+t.test('bad flags are refused without being repeated', async (t) => {
+  for (const [flags, message] of [
+    [['--rabbitmq-url=amqp://eve:hidden@b.test'], /http or https address/],
+    [['--rabbitmq-url=http://eve:12/hidden@b.test'], /percent-encoded/],
+    [['--rabbitmq-url=http://eve:hidden@b.test', '--rabbitmq-url=http://c.test'], /given twice/],
+    [['--rabbitmq-credentials-file=hidden'], /no --rabbitmq-url has that name/],
+    [['--rabbitmq-url=http://b.test', '--rabbitmq-credentials-file=eve:hidden'], /cannot be read \(ENOENT\)/],
+  ] as const)
+    t.notMatch((t.throws(() => sourcesOf([...flags]), message) as Error).message, 'hidden');
+});
+
+t.test('a Service chooses among the sources by name', async (t) => {
+  const [eu, us] = ['--prometheus-url=eu=http://a.test', '--prometheus-url=us=http://b.test'];
+  const problems = (flags: string[], values = {}) =>
+    findSourceProblems(sourcesOf(flags), settingsOf({ ...QUERY, ...values }));
+  t.same(problems([eu]), []);
+  t.same(problems([eu, us], { 'prometheus-source': 'us' }), []);
+  t.same(problems([eu, us]), ['prometheus-source is not set, but must be one of eu, us']);
+  t.same(problems([eu], { 'prometheus-source': 'us' }), ['prometheus-source is "us", but must be one of eu']);
+  t.match(problems([]), [/without --prometheus-url/]);
+});
+
+t.test('a call carries the query and credentials, and an echo of them is hidden', async (t) => {
+  const told = await ask(t, ({ url, headers }, response) => {
+    const { pathname, searchParams } = new URL(url!, 'http://server');
+    const error = `${pathname} ${searchParams.get('query')}\u001b ${headers.authorization} ${atob(headers.authorization!.slice(6))} s@cret`;
+    response.writeHead(400).end(JSON.stringify({ status: 'error', error }));
+  });
+  t.equal(
+    told,
+    'the prometheus source "default" answered 400 Bad Request: /prefix/api/v1/query sum(a{b="c&d"})  Basic *** *** ***',
+  );
+});
+
+t.test('a redirect, a web page and a flood are no readings', async (t) => {
+  t.match(
+    await ask(t, (_, response) => response.writeHead(302, { location: '/elsewhere' }).end()),
+    'answered 302',
+  );
+  t.match(await ask(t, (_, response) => response.end('<html>')), 'not the result of a query');
+  t.match(await ask(t, (_, response) => response.end(Buffer.alloc(2 ** 21))), 'more than 1 MiB');
+});

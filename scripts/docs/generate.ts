@@ -1,0 +1,7 @@
+// Writes the parts of the manual that come from the code. Run it from the root: `pnpm docs:generate`.
+import { writeFile } from 'node:fs/promises';
+import { settingsPage } from './settings-page.ts';
+import { examplePlot } from './worked-example.ts';
+
+await writeFile('docs/settings.md', await settingsPage());
+await writeFile('docs/images/scaling.svg', examplePlot());

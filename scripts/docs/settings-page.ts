@@ -1,0 +1,58 @@
+import { format } from 'prettier';
+import {
+  CATALOGUE,
+  type CatalogueEntry,
+  formatSetting,
+  type SettingGroup,
+  settingsOf,
+} from '../../packages/shared/src/settings/index.ts';
+
+const INTRODUCTION = `# Settings
+
+<!-- Generated from packages/shared/src/settings by \`pnpm docs:generate\`. Change the declarations, not this page. -->
+
+A setting has one name wherever it is given:
+
+| Where | Spelling |
+| --- | --- |
+| A Service, or a worker's Deployment or StatefulSet | the annotation \`autoscaling.tidegate.dev/min-scale: "2"\` |
+| The whole cluster | \`defaults.min-scale\` in the chart's values |
+| \`tidegate run\`, \`simulate\` and \`replay\` | \`--min-scale 2\` |
+| \`tidegate run --config\` and \`PATCH\` | \`min-scale: 2\` |
+
+An annotation overrides a cluster default. The prefix \`autoscaling.knative.dev/\` is [accepted too](migrating.md).
+A bad value is refused with its name and what is allowed, and the last good settings stay in force.
+\`tidegate run\` has [a few defaults of its own](run.md).`;
+
+const GROUPS: Record<SettingGroup, string> = {
+  scaling: '## Scaling\n\nSee [How scaling works](scaling.md).',
+  step: '## The step policy\n\nSee [step](scaling.md#step).',
+  signals: '## Signals\n\nSee [Signals](signals.md).',
+  requests: '## Requests\n\nSee [The request path](request-path.md).',
+  kubernetes: '## Kubernetes\n\nSee [Kubernetes](kubernetes.md).',
+};
+
+export function settingsPage(): Promise<string> {
+  const sections = Object.entries(GROUPS).map(([group, heading]) => {
+    const rows = [...CATALOGUE.values()].filter((entry) => entry.group === group).map(row);
+    return [heading, '', '| Name | Default | Meaning | Allowed |', '| --- | --- | --- | --- |', ...rows].join(
+      '\n',
+    );
+  });
+  return format([INTRODUCTION, ...sections].join('\n\n'), { parser: 'markdown' });
+}
+
+function row(entry: CatalogueEntry): string {
+  const fallback = formatSetting(entry, settingsOf());
+  const cells = [
+    `\`${entry.name}\``,
+    fallback ? `\`${fallback}\`` : 'unset',
+    escape(entry.help),
+    escape(entry.type.allowed),
+  ];
+  return `| ${cells.join(' | ')} |`;
+}
+
+function escape(text: string): string {
+  return text.replace(/[*|<_]/g, '\\$&');
+}
