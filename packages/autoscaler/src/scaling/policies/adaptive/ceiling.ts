@@ -4,10 +4,12 @@ import { countSurprise } from './statistics.ts';
 /** A measurement needs this many seconds and completions, and lasts at least two service times. */
 const MIN_SECONDS = 2;
 const MIN_COMPLETIONS = 40;
+const MIN_BASELINE_COMPLETIONS = 10;
 /** Two measurements are compared once the second has this many times the requests running. */
 const COMPARABLE_GROWTH = 1.5;
 /** Pods have stopped helping if throughput rose by less than this power of that growth. */
 const MIN_ELASTICITY = 0.25;
+/** Throughput has risen once it is this many times what it was. */
 const RECOVERY = 1.3;
 const MAX_PATIENCE_WINDOWS = 16;
 
@@ -25,6 +27,8 @@ export interface Ceiling {
   /** When more pods are tried again, and the wait before the try after that. */
   retryAtMs: number;
   patienceMs: number;
+  isConfirmed: boolean;
+  overloadedAtMs: number;
 }
 
 export interface CeilingState {
@@ -48,23 +52,41 @@ export function watchThroughput(
 ): void {
   const { open } = state;
   if (second.busySeconds === 0) return void Object.assign(state, emptyCeiling());
+  if (!state.baseline && isOverloaded(second) && second.completions >= MIN_BASELINE_COMPLETIONS) {
+    // Pods are about to be added, so there may never be a longer look at the present ones.
+    state.baseline = measurementOf(second, pods);
+    state.open = emptyCeiling().open;
+    return;
+  }
   open.fewestPods = open.seconds === 0 ? pods : Math.min(open.fewestPods, pods);
   addStretch(open, second);
-  const { seconds, completions, serviceSeconds, busySeconds } = open;
+  const { seconds, completions, serviceSeconds } = open;
   if (seconds < MIN_SECONDS || completions < MIN_COMPLETIONS || seconds < (2 * serviceSeconds) / completions)
     return;
   state.open = emptyCeiling().open;
 
-  const now = { pods, running: busySeconds / seconds, perSecond: completions / seconds };
+  const now = measurementOf(open, pods);
   const { baseline, ceiling } = state;
   if (ceiling) return review(state, ceiling, now, open, nowMs, windowMs);
   if (baseline && now.pods > baseline.pods && hasStalled(baseline, now, open)) {
-    state.ceiling = { pods: now.pods, before: baseline, after: now, retryAtMs: nowMs, patienceMs: windowMs };
+    state.ceiling = {
+      pods: now.pods,
+      before: baseline,
+      after: now,
+      retryAtMs: nowMs,
+      patienceMs: windowMs,
+      isConfirmed: false,
+      overloadedAtMs: nowMs,
+    };
   } else if (!isOverloaded(open)) {
     state.baseline = null;
   } else if (!baseline || now.perSecond > baseline.perSecond * RECOVERY || now.running < baseline.running) {
     state.baseline = now;
   }
+}
+
+function measurementOf({ seconds, completions, busySeconds }: Stretch, pods: number): Measurement {
+  return { pods, running: busySeconds / seconds, perSecond: completions / seconds };
 }
 
 function isOverloaded({ arrivals, completions, queuedSeconds, busySeconds }: Stretch): boolean {
@@ -84,7 +106,7 @@ function hasStalled(before: Measurement, now: Measurement, stretch: Stretch): bo
   );
 }
 
-/** Lifts the ceiling once throughput rises or requests are quick again, and ends a try that changed nothing. */
+/** Lifts the ceiling once throughput rises or the overload is over, and ends a try that changed nothing. */
 function review(
   state: CeilingState,
   ceiling: Ceiling,
@@ -94,11 +116,17 @@ function review(
   windowMs: number,
 ): void {
   const { before, after } = ceiling;
-  const hasRisen = now.perSecond > after.perSecond * RECOVERY;
+  // A ceiling that no try has confirmed gets the benefit of the doubt.
+  const usual = ceiling.isConfirmed ? Math.max(before.perSecond, after.perSecond) : after.perSecond;
+  const hasRisen =
+    now.perSecond > usual * RECOVERY &&
+    (!ceiling.isConfirmed || countSurprise(stretch.completions, usual * stretch.seconds) > 0.5);
   const isQuick = now.running / now.perSecond < before.running / before.perSecond && !isOverloaded(stretch);
-  if (hasRisen || isQuick) {
+  if (isOverloaded(stretch) || stretch.queuedSeconds >= stretch.seconds) ceiling.overloadedAtMs = nowMs;
+  if (hasRisen || isQuick || nowMs > ceiling.overloadedAtMs + windowMs) {
     Object.assign(state, emptyCeiling());
   } else if (nowMs >= ceiling.retryAtMs && stretch.fewestPods > ceiling.pods) {
+    ceiling.isConfirmed = true;
     ceiling.retryAtMs = nowMs + ceiling.patienceMs;
     ceiling.patienceMs = Math.min(2 * ceiling.patienceMs, MAX_PATIENCE_WINDOWS * windowMs);
   }

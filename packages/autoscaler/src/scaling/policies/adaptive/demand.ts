@@ -8,6 +8,7 @@ const DRIFT_MIN_SECONDS = 20;
 /** In standard errors: how much of a drift is put down to chance, and how far chance may carry an estimate. */
 const DRIFT_DISCOUNT = 1;
 const CHANCE = 2;
+const RARE_CHANCE = 5;
 const CLOSED_LOOP_SECONDS = 5;
 const CLOSED_LOOP_WANDER = 0.05;
 
@@ -26,6 +27,8 @@ export interface Demand {
   lately: number;
   /** What `lately` can reach by chance alone. Pods are removed only down to this, so chance does not move them. */
   upper: number;
+  /** What it reaches by chance only very rarely. */
+  utmost: number;
 }
 
 export function presentOf({ blocks: [last] }: History, surge: Surge | null): Present {
@@ -38,8 +41,8 @@ export function presentOf({ blocks: [last] }: History, surge: Surge | null): Pre
 }
 
 export function rateDemand({ perSecond, arrivals }: Rates): Demand {
-  const upper = perSecond * (1 + (2 * CHANCE) / Math.sqrt(Math.max(1, arrivals)));
-  return { basis: 'arrivals', mean: perSecond, lately: perSecond, upper };
+  // No drift is looked for, so the allowance for chance is all on the rate itself.
+  return uncertain(perSecond, perSecond, 2 / Math.sqrt(Math.max(1, arrivals)));
 }
 
 export function concurrencyDemand(
@@ -51,11 +54,10 @@ export function concurrencyDemand(
   const { perSecond, serviceSeconds, spanSeconds } = rates;
   if (serviceSeconds === null) return exactly('in-flight', Math.max(inFlight, stable));
   if (isClosedLoop(history)) return exactly('closed-loop', inFlight);
-  // A batch that came within one second is no rate. A rate is trusted to go on for as long as it has lasted.
-  const isYoung = spanSeconds < Math.max(2, serviceSeconds);
+  const isYoung = spanSeconds < 2 * Math.max(1, serviceSeconds);
   const mean = Math.min(
     perSecond * serviceSeconds,
-    isYoung ? inFlight + perSecond * (spanSeconds - 1) : Infinity,
+    isYoung ? inFlight + stillToCome(history, spanSeconds) : Infinity,
   );
   let variance = 1 / Math.max(1, rates.arrivals) + 1 / Math.max(1, rates.completions);
   let lately = mean;
@@ -69,11 +71,28 @@ export function concurrencyDemand(
     lately = Math.max(mean, offered - DRIFT_DISCOUNT * mean * Math.sqrt(driftVariance));
     variance += driftVariance;
   }
-  return { basis: 'arrivals', mean, lately, upper: mean * (1 + CHANCE * Math.sqrt(variance)) };
+  return uncertain(mean, lately, Math.sqrt(variance));
+}
+
+/** `error` is the standard error, as a share of the mean. */
+function uncertain(mean: number, lately: number, error: number): Demand {
+  return {
+    basis: 'arrivals',
+    mean,
+    lately,
+    upper: mean * (1 + CHANCE * error),
+    utmost: mean * (1 + RARE_CHANCE * error),
+  };
+}
+
+/** Growth at a new rate is trusted to go on for as long as it has lasted. A batch that came at once is no rate. */
+function stillToCome(history: History, spanSeconds: number): number {
+  const { arrivals, completions, seconds } = lastStretch(history, Math.ceil(spanSeconds / 2));
+  return spanSeconds > 1 ? (Math.max(0, arrivals - completions) / seconds) * (spanSeconds - 1) : 0;
 }
 
 export function exactly(basis: Demand['basis'], load: number): Demand {
-  return { basis, mean: load, lately: load, upper: load };
+  return { basis, mean: load, lately: load, upper: load, utmost: load };
 }
 
 /**

@@ -8,11 +8,12 @@ export interface Level {
   drift: { pods: number; second: number } | null;
 }
 
-/** The pods for each of a demand's three values. */
+/** The pods for each of a demand's values. */
 export interface Needs {
   mean: number;
   lately: number;
   upper: number;
+  utmost: number;
 }
 
 /** `steadySeconds` is how long the load has gone without a clear change. */
@@ -20,5 +21,6 @@ export function followNeeds(level: Level, needs: Needs, second: number, steadySe
   if (level.drift && second - level.drift.second > Math.min(DRIFT_HOLD_SECONDS, steadySeconds))
     level.drift = null;
   if (needs.lately > needs.mean && needs.lately >= level.pods) level.drift = { pods: needs.lately, second };
-  level.pods = Math.max(needs.lately, Math.min(level.pods, Math.max(needs.upper, level.drift?.pods ?? 0)));
+  const held = Math.min(level.drift?.pods ?? 0, needs.utmost);
+  level.pods = Math.max(needs.lately, Math.min(level.pods, Math.max(needs.upper, held)));
 }

@@ -14,6 +14,8 @@ import { countSurprise } from './statistics.ts';
 
 /** A surge is a pod's load at this many times the target, and the Service's at this many times the last second's. */
 const SURGE_FACTOR = 2;
+/** Until its second has closed and shown how fast requests end, a queue counts up to this many times the slots. */
+const SURGE_QUEUE_FACTOR = 9;
 
 interface AdaptiveState {
   rates: RatesState;
@@ -79,11 +81,10 @@ export class AdaptivePolicy implements Policy {
     const known = this.state.rates.blocks[0]?.busySeconds ?? 0;
     const running = inFlight - waiting;
     const isReal = this.#ready <= 1 || running > SURGE_FACTOR * known;
-    this.state.surge = {
-      inFlight: waiting + (isReal ? running : Math.min(running, known)),
-      waiting,
-      second: secondOf(nowMs),
-    };
+    const slots = Math.max(1, this.#ready) * (this.#config.settings.containerConcurrency || Infinity);
+    const queued = Math.min(waiting, SURGE_QUEUE_FACTOR * slots);
+    const counted = queued + (isReal ? running : Math.min(running, known));
+    this.state.surge = { inFlight: counted, waiting: queued, second: secondOf(nowMs) };
     return isReal || waiting > 0;
   }
 
@@ -107,7 +108,12 @@ export class AdaptivePolicy implements Policy {
 
     const serviceSeconds = this.#countsRequests && demand.basis === 'arrivals' ? rates.serviceSeconds : null;
     const size = (load: number): number => podsForDemand(load, serviceSeconds, config);
-    const needs = { mean: size(demand.mean), lately: size(demand.lately), upper: size(demand.upper) };
+    const needs = {
+      mean: size(demand.mean),
+      lately: size(demand.lately),
+      upper: size(demand.upper),
+      utmost: size(demand.utmost),
+    };
     const steadySeconds = demand.mean > 0 ? Math.min(rates.spanSeconds, state.rates.durationSeconds) : 0;
     followNeeds(state.level, needs, secondOf(nowMs), steadySeconds);
     let choice = demandChoice(state.level.pods, needs.lately, demand, rates, config);
@@ -167,8 +173,7 @@ export class AdaptivePolicy implements Policy {
 
   #respectCeiling(choice: Choice, nowMs: number): Choice {
     const { ceiling } = this.state.throughput;
-    if (!ceiling) return choice;
-    const most = ceilingPods(ceiling, nowMs);
-    return choice.pods > most ? ceilingChoice(most, choice.pods, ceiling, nowMs) : choice;
+    if (!ceiling || choice.pods <= ceiling.before.pods) return choice;
+    return ceilingChoice(Math.min(choice.pods, ceilingPods(ceiling, nowMs)), choice.pods, ceiling, nowMs);
   }
 }

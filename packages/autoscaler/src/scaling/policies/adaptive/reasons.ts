@@ -75,7 +75,7 @@ export function ceilingChoice(
   const choice: Choice = {
     pods,
     rule: 'throughput-limit',
-    reason: `${podsText(pods)} and not ${wanted}, because ${cause}`,
+    reason: `${podsText(pods)}${pods < wanted ? ` and not ${wanted}, because` : ', but'} ${cause}`,
   };
   return nowMs < retryAtMs ? { ...choice, holdsUntilMs: retryAtMs } : choice;
 }
