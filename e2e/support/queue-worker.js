@@ -5,9 +5,11 @@ import { connect } from 'amqplib';
 
 const channel = await (await connect(process.env.AMQP_URL)).createChannel();
 await channel.prefetch(5);
-await channel.consume('tasks', async (task) => {
+await channel.consume('tasks', (task) => void work(task));
+
+async function work(task) {
   while (!existsSync(process.env.GATE)) await sleep(200);
   await sleep(20);
   channel.sendToQueue('done', task.content);
   channel.ack(task);
-});
+}
