@@ -24,7 +24,7 @@ const sleeper = (name, options = {}) =>
 const addressesOf = (pods) => pods.map(({ status }) => status.podIP).sort();
 const routed = async (service) =>
   (await ourSlices(apps, service))
-    .flatMap(({ endpoints }) => endpoints.map(({ addresses }) => addresses[0]))
+    .flatMap(({ endpoints }): string[] => endpoints.map(({ addresses }) => addresses[0]))
     .sort();
 
 /** Lets the app's pod become ready, so that requests wait for exactly as long as a test needs. */

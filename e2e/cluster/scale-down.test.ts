@@ -82,7 +82,7 @@ t.test('five pods with limit 1 take five requests at once', long(), async (t) =>
     stats.map(({ peak }) => peak),
     [1, 1, 1, 1, 1],
   );
-  t.same(stats.flatMap(({ ids }) => ids).sort(), ['1', '2', '3', '4', '5']);
+  t.same(stats.flatMap(({ ids }): string[] => ids).sort(), ['1', '2', '3', '4', '5']);
   t.same(
     pods.filter(({ metadata }) => metadata.annotations?.['controller.kubernetes.io/pod-deletion-cost']),
     [],

@@ -35,7 +35,7 @@ export function call(
 export function startLoad(
   url: string,
   { clients = 10, method = 'GET', keepAlive = true, maxMs = 300_000 } = {},
-): LoadResult & { stop(): Promise<LoadResult> } {
+): LoadResult & { stop: () => Promise<LoadResult> } {
   const result: LoadResult = { succeeded: 0, failures: [], byPod: new Map() };
   let endMs = performance.now() + maxMs;
 
