@@ -1,3 +1,4 @@
+import { sigterm } from './lifecycle/sigterm.ts';
 import { systemClock } from '@tidegate/shared/clock';
 import { UsageError, UserError } from '@tidegate/shared/errors';
 import { createLogger } from '@tidegate/shared/log';
@@ -5,6 +6,7 @@ import { Activator } from './activator/activator.ts';
 import { readFlags } from './cli/flags.ts';
 import { helpText } from './cli/help.ts';
 import { readOptions } from './cli/options.ts';
+import type { Proxy } from './runtime.ts';
 import { Sidecar } from './sidecar/sidecar.ts';
 
 async function main(): Promise<void> {
@@ -16,17 +18,20 @@ async function main(): Promise<void> {
   const options = readOptions(given, process.env);
   const log = createLogger(options.role, options.logLevel);
   const runtime = { clock: systemClock, log };
-  const proxy = options.role === 'sidecar' ? new Sidecar(options, runtime) : new Activator(options, runtime);
+  const proxy: Proxy =
+    options.role === 'sidecar' ? new Sidecar(options, runtime) : new Activator(options, runtime);
 
-  const started = proxy.start();
-  process.on('SIGTERM', () => void started.then(() => proxy.drain()).then(() => process.exit(0)));
   // A parent that forked us has gone, and must leave no child behind.
   process.on('disconnect', () => process.exit(0));
   if (process.send && !process.connected) process.exit(0);
 
-  const ports = await started;
+  const ports = await proxy.start();
   process.send?.({ type: 'listening', ...ports });
   log.info(ports, 'listening');
+
+  await Promise.race([sigterm, proxy.missedSigterm ?? sigterm]);
+  await proxy.drain();
+  process.exit(0);
 }
 
 main().catch((error: unknown) => {

@@ -17,6 +17,8 @@ export interface BoundPorts {
 
 /** A sidecar or an activator. */
 export interface Proxy {
+  /** Resolves if there is proof that a SIGTERM was sent before Node could hear it. */
+  readonly missedSigterm?: Promise<void>;
   start(): Promise<BoundPorts>;
   /** Finishes the work in hand, then stops. Safe to repeat. */
   drain(): Promise<void>;

@@ -6,14 +6,18 @@ import { build } from 'esbuild';
 import t from 'tap';
 import { REFUSALS } from '../src/admission/refusals.ts';
 import { call, startApp } from './harness/app.ts';
-import { until } from './harness/peer.ts';
+import { Peer, until } from './harness/peer.ts';
 
 const program = fileURLToPath(new URL('../../../dist/queue-proxy.js', import.meta.url));
 const run = (...args) => spawnSync(process.execPath, [program, ...args], { encoding: 'utf8' });
 
-async function forkSidecar(t, appPort) {
+async function forkSidecar(t, appPort, more = []) {
   const args = `--host 127.0.0.1 --port 0 --upstream-port ${appPort} --drain-quiet-period 0s`.split(' ');
-  const child = fork(program, args, { execArgv: [], silent: true });
+  const child = fork(program, [...args, ...more], {
+    execArgv: [],
+    env: { TIDEGATE_TOKEN: 'pod' },
+    silent: true,
+  });
   t.teardown(() => child.kill('SIGKILL'));
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));
@@ -60,6 +64,14 @@ t.test('on SIGTERM it finishes its requests and exits with 0', async (t) => {
   t.match(await open, { status: 200 });
   t.same(await closed, [0, null]);
   t.match(logs().slice(-2), [{ msg: 'draining', open: 1 }, { msg: 'drained' }]);
+});
+
+t.test('a sidecar whose pod is being deleted drains even if it missed its SIGTERM', async (t) => {
+  const [peer, app] = await Promise.all([Peer.start(t), startApp(t)]);
+  const { child } = await forkSidecar(t, app.port, ['--autoscaler', peer.url]);
+  await peer.send('pod', { type: 'pod-deleted' });
+  t.same(await once(child, 'exit'), [0, null]);
+  t.ok(await until(() => peer.heard('pod', 'status').at(-1).draining));
 });
 
 t.test('it does not outlive the parent that forked it', async (t) => {

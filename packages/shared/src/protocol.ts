@@ -167,8 +167,14 @@ export interface Rebalance {
   fraction: number;
 }
 
+/** This sidecar's pod is being deleted. If it has had no SIGTERM, it missed that while starting. */
+export interface PodDeleted {
+  type: 'pod-deleted';
+}
+
 export interface AskStatus {
   type: 'ask-status';
 }
 
-export type AutoscalerMessage = TimeReply | Redirect | SidecarConfig | Routes | Rebalance | AskStatus;
+export type AutoscalerMessage =
+  TimeReply | Redirect | SidecarConfig | Routes | Rebalance | PodDeleted | AskStatus;

@@ -13,16 +13,19 @@ export type Hook = { container: string } & ({ sleepMs: number } | { httpGet: Htt
 
 /** Keeps the app's containers running until the drain has ended, and carries out their own hooks. */
 export class PreStop {
+  readonly missedSigterm: Promise<void>;
   readonly #hooks: readonly Hook[];
   readonly #runtime: Runtime;
   readonly #begun: Promise<void>;
   #markBegun: () => void = () => {};
+  #markMissed: () => void = () => {};
   #drain: Promise<void> | undefined;
 
   constructor(hooks: readonly Hook[], runtime: Runtime) {
     this.#hooks = hooks;
     this.#runtime = runtime;
     this.#begun = new Promise((resolve) => (this.#markBegun = resolve));
+    this.missedSigterm = new Promise((resolve) => (this.#markMissed = resolve));
   }
 
   /** A sleep hook means "keep serving for this long", so it runs alongside the drain. */
@@ -36,6 +39,14 @@ export class PreStop {
     this.#drain = requestsDone.then(() => this.#callHooks(deadlineMs));
     this.#markBegun();
     return this.#drain;
+  }
+
+  /** The autoscaler has seen the pod's deletion. Without this, a missed signal would cost the whole grace period. */
+  async expectSigterm(): Promise<void> {
+    await atMost(this.#runtime.clock, SIGTERM_WAIT_MS, this.#begun);
+    if (this.#drain) return;
+    this.#runtime.log.info('the pod is being deleted, but no SIGTERM was heard');
+    this.#markMissed();
   }
 
   /** Anyone may call this, so it only waits: it starts no drain and calls no hook. */

@@ -105,6 +105,10 @@ export class Sidecar implements Proxy {
     });
   }
 
+  get missedSigterm(): Promise<void> {
+    return this.#preStop.missedSigterm;
+  }
+
   async start(): Promise<BoundPorts> {
     const { host, internalHost, autoscaler } = this.#options;
     const ports: number[] = [];
@@ -169,10 +173,14 @@ export class Sidecar implements Proxy {
 
   #receive(message: AutoscalerMessage): void {
     if (message.type === 'config') this.#configure(message);
-    if (message.type !== 'rebalance') return;
+    else if (message.type === 'rebalance') this.#rebalance(message.fraction);
+    else if (message.type === 'pod-deleted') void this.#preStop.expectSigterm();
+  }
+
+  #rebalance(fraction: number): void {
     for (const door of this.#callerDoors) {
       // Moving a pod's only connection would just move the imbalance.
-      const count = Math.min(Math.round(door.connections * message.fraction), door.connections - 1);
+      const count = Math.min(Math.round(door.connections * fraction), door.connections - 1);
       if (count > 0) door.shed(count);
     }
   }
