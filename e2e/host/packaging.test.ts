@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
-import { existsSync, realpathSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import t from 'tap';
-import { onPath, openBrowser } from '../support/browser.ts';
+import { openBrowser } from '../support/browser.ts';
 import { ROOT } from '../support/commands.ts';
 import { startRun } from '../support/local-run.ts';
 
@@ -22,14 +22,23 @@ t.teardown(() => Promise.all([browser.close(), rm(scratch, { recursive: true })]
 const plainEnv = await (async () => {
   const bin = join(scratch, 'bin');
   await mkdir(bin);
-  for (const name of ['node', 'npm', 'npx']) await symlink(realpathSync(onPath(name)), join(bin, name));
-  const others = process.env.PATH.split(delimiter).filter(
-    (folder) => !folder.includes('node_modules') && !existsSync(join(folder, 'pnpm')),
-  );
+  await writeFile(join(bin, 'pnpm'), '#!/bin/sh\necho "pnpm is not installed" >&2\nexit 127\n', {
+    mode: 0o755,
+  });
+  const others = process.env.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const ours =
     /^(npm_(package|lifecycle|command|execpath|node_execpath|config_user_agent)|_?TAP|NODE_(OPTIONS|PATH)$)/;
   const inherited = Object.entries(process.env).filter(([name]) => !ours.test(name));
-  return { ...Object.fromEntries(inherited), PATH: [bin, ...others].join(delimiter) };
+  // npx would use a pnpm from the global prefix. The settings there may name a registry, so they stay.
+  const globalConfig = (await exec('npm', ['config', 'get', 'globalconfig'])).stdout.trim();
+  const prefix = join(scratch, 'global');
+  await mkdir(join(prefix, 'lib'), { recursive: true });
+  return {
+    ...Object.fromEntries(inherited),
+    npm_config_prefix: prefix,
+    npm_config_globalconfig: globalConfig,
+    PATH: [bin, ...others].join(delimiter),
+  };
 })();
 
 /** The working tree as a new repository, so that edits not yet committed are tested too. */

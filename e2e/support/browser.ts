@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
 
-export function onPath(program) {
+function onPath(program) {
   const found = process.env.PATH.split(delimiter)
     .map((folder) => resolve(folder, program))
     .find(existsSync);
