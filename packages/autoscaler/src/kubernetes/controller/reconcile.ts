@@ -1,8 +1,9 @@
 import { serviceKey } from '@tidegate/shared/protocol';
 import { adopt, restart } from './adoption/steps.ts';
 import { bypassEndsInMs, workloadGraceMs } from './declaration.ts';
-import { nextOverdueInMs } from './observe/pods.ts';
+import { nextOverdueInMs, podTroubles } from './observe/pods.ts';
 import type { StepParts } from './parts.ts';
+import { warning } from './reasons.ts';
 import { restore } from './restore.ts';
 import { explainMissingPods } from './scale/pod-creation.ts';
 import { assignPorts, pointAtActivators, route } from './sleep/steps.ts';
@@ -22,6 +23,7 @@ const ADOPTED_STEPS: readonly Step[] = [route, adopt, assignPorts, pollWorkload,
 export async function reconcile(parts: StepParts, tracked: Tracked): Promise<number | undefined> {
   const { tracker, clock } = parts;
   if (!tracked.seen.isManaged) return release(parts, tracked);
+  tracked.note('release', undefined);
   const waitsMs: (number | undefined)[] = [];
   const errors: unknown[] = [];
   // Until there is a workload, it is not known whether the owner will be declined.
@@ -63,5 +65,9 @@ async function release(parts: StepParts, tracked: Tracked): Promise<number | und
     tracker.forgetChanges(tracked);
     return undefined;
   }
+  const { pods, settings } = tracked.seen;
+  const [trouble] = progress.waitingFor === 'pod' ? podTroubles(pods, settings.wakeTimeoutMs, parts.clock.now()) : [];
+  if (trouble) tracked.note('release', warning('release-incomplete', `The release waits for a ready pod. ${trouble.message}`));
+  tracker.refresh(owner);
   return progress.againInMs;
 }
