@@ -25,8 +25,8 @@ export const LOAD_FIELDS = [
   'rejections',
 ] as const satisfies readonly (keyof Load)[];
 
-/** Two pages of 20 KB hold between three and six minutes. */
-const PAGE_NUMBERS = 2560;
+/** Two pages of 16 KiB hold between two and six minutes. */
+const PAGE_NUMBERS = 2048;
 const PAGE_SETTINGS = 8;
 const MAX_ENTRY_NUMBERS = 16;
 

@@ -125,7 +125,7 @@ t.test('an export answers what other settings would have done', async (t) => {
   const service = new Service({ target: 10 });
   service.run(1000, 50);
   const recording = service.scaler.recording('web');
-  t.ok(recording.runs.length > 200 && recording.runs.length < 430, 'a few minutes are kept');
+  t.ok(recording.runs.length > 160 && recording.runs.length < 345, 'a few minutes are kept');
   t.equal(replay(recording, { origin: 'flag', values: { target: '5' } }).runs.at(-1)?.[4], 10);
   t.equal(
     replay(recording, { origin: 'flag', values: { policy: 'knative', target: '25' } }).runs.at(-1)?.[4],
