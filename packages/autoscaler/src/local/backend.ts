@@ -19,6 +19,7 @@ export class LocalBackend {
   readonly #services = new Map<ServiceKey, LocalService>();
   readonly #frontDoor: FrontDoor;
   #cancelDeadline: Cancel | undefined;
+  #hasFailed = false;
 
   constructor(context: RunContext, definitions: readonly ServiceDefinition[], host: string) {
     this.#context = context;
@@ -34,7 +35,9 @@ export class LocalBackend {
   async start(): Promise<void> {
     const { children, engine, log } = this.#context;
     const services = [...this.#services.values()];
-    engine.on('decision', (key, decision) => this.#services.get(key)?.apply(decision));
+    engine.on('decision', (key, decision) => {
+      if (!this.#hasFailed) this.#services.get(key)?.apply(decision);
+    });
     engine.on('source', ({ role, id }, { ready }) => {
       if (role === 'sidecar') this.findReplica(id)?.setReady(ready);
     });
@@ -63,6 +66,7 @@ export class LocalBackend {
   /** Scaling goes on until the front door is empty, because a held request may still need a replica. */
   drain(timeoutMs: number, { hasFailed }: { hasFailed: boolean }): Promise<void> {
     const { clock, log } = this.#context;
+    this.#hasFailed = hasFailed;
     const deadline = new Promise<void>((resolve) => {
       this.#cancelDeadline = clock.after(timeoutMs, () => {
         log.warn(`Still busy after ${formatDuration(timeoutMs)} (--shutdown-timeout); stopping at once`);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { AddressInfo } from 'node:net';
 import { constants } from 'node:os';
 import { systemClock as clock } from '@tidegate/shared/clock';
-import { collectDefaultMetrics, Registry } from '@tidegate/shared/metrics';
+import { Registry } from '@tidegate/shared/metrics';
 import { createAdminServer } from '../api/admin-server.ts';
 import { Engine } from '../engine/engine.ts';
 import { createReportServer } from '../intake/report-server.ts';
@@ -28,7 +28,6 @@ export async function runLocally(options: RunOptions): Promise<number> {
   const services = await preflight(options, ports);
 
   const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
   const metrics = createLocalMetrics(registry);
   const { log, view } = openOutput(options.logLevel, options.isLive, clock, metrics);
   const secret = randomBytes(32).toString('base64url');
