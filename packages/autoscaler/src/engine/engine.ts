@@ -124,6 +124,10 @@ export class Engine extends EventEmitter<EngineEvents> implements BackendPort, S
     return askInFlight(this.#directory.get(key)?.spec.pods ?? [], this.#sources, this.#clock);
   }
 
+  podDeleted(podId: string): void {
+    this.#sources.get(podId)?.link?.send({ type: 'pod-deleted' });
+  }
+
   summaries(): ServiceSummary[] {
     return summarize([...this.#directory.all()]);
   }
@@ -212,13 +216,17 @@ export class Engine extends EventEmitter<EngineEvents> implements BackendPort, S
   }
 
   #sourceChanged(source: Source): void {
-    const { identity, link } = source;
+    const { identity, link, directConnections } = source;
     if (identity.role === 'activator') this.#activatorsChanged();
     for (const service of this.#directory.ofPod(identity.id)) {
       service.sourcesChanged(this.#clock.now());
       this.#dispatcher.serviceChanged(service.key, [identity]);
     }
-    this.emit('source', identity, { connected: link !== undefined, ready: source.isServing });
+    this.emit('source', identity, {
+      connected: link !== undefined,
+      ready: source.isServing,
+      directConnections,
+    });
   }
 
   #activatorsChanged(): void {

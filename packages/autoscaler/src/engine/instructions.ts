@@ -85,6 +85,7 @@ export function configFor(
     ports,
     credentials: Object.fromEntries(services.map(({ key }) => [key, credentialFor(secret, key)])),
     activators,
+    isBypassed: services.some(({ spec }) => spec.isBypassed),
     containerConcurrency: lowestSet(all((settings) => settings.containerConcurrency)) ?? 0,
     queueDepth: Math.max(...all((settings) => settings.queueDepth)),
     queueTimeoutMs: Math.max(...all((settings) => settings.queueTimeoutMs)),

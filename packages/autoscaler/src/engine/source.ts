@@ -14,6 +14,7 @@ export class Source {
   peerPort = 0;
   ready = false;
   draining = false;
+  directConnections = 0;
   /** It drained and hung up, so no more reports will come. */
   finished = false;
   leftAtMs = 0;
@@ -67,11 +68,12 @@ export class Source {
     return () => void this.#statusListeners?.delete(listener);
   }
 
-  /** Returns whether readiness or draining changed. */
+  /** Returns whether anything but the requests in flight changed. */
   takeStatus(status: Status): boolean {
-    const changed = status.ready !== this.ready || status.draining !== this.draining;
-    this.ready = status.ready;
-    this.draining = status.draining;
+    const { ready, draining, directConnections = 0 } = status;
+    const changed =
+      ready !== this.ready || draining !== this.draining || directConnections !== this.directConnections;
+    Object.assign(this, { ready, draining, directConnections });
     this.#statusListeners?.forEach((listener) => listener(status));
     this.#statusListeners = undefined;
     return changed;

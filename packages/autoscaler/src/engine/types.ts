@@ -52,6 +52,8 @@ export interface ServiceSpec {
   activatorInPath: boolean;
   /** Why requests may be passing the sidecars by. */
   blind?: string;
+  /** New connections go straight to the app. When this ends, sidecars count those that remain. */
+  isBypassed?: boolean;
   warnings: readonly Warning[];
 }
 
@@ -80,7 +82,7 @@ export interface EngineEvents {
   /** Each evaluation, about once a second and at once on a wake or surge, whether or not the count changed. */
   decision: [key: ServiceKey, decision: Decision];
   /** A sidecar or activator connected, left, or said that its readiness changed. */
-  source: [identity: Identity, state: { connected: boolean; ready: boolean }];
+  source: [identity: Identity, state: { connected: boolean; ready: boolean; directConnections: number }];
   /** `routeState` may have changed for this Service. */
   route: [key: ServiceKey];
 }
@@ -100,6 +102,8 @@ export interface BackendPort {
   routeState(key: ServiceKey): RouteState;
   /** Asks each sidecar what it has open now, waiting 250 ms at most. By pod id; null for no answer. */
   inFlight(key: ServiceKey): Promise<Map<string, number | null>>;
+  /** Tells the pod's sidecar, if it is connected. One that missed SIGTERM while starting then drains. */
+  podDeleted(podId: string): void;
   on<Event extends keyof EngineEvents>(
     event: Event,
     listener: (...args: EngineEvents[Event]) => void,

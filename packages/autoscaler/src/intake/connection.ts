@@ -69,13 +69,7 @@ export class Connection implements Link {
       return metrics.refuse('malformed');
     } else if (message.type === 'time') {
       const { resendFromSecond } = this.#session;
-      const reply = {
-        type: 'time' as const,
-        sentAtMs: message.sentAtMs,
-        nowMs: clock.now(),
-        resendFromSecond,
-      };
-      this.send(reply);
+      this.send({ type: 'time', sentAtMs: message.sentAtMs, nowMs: clock.now(), resendFromSecond });
     } else {
       const refusal = this.#session.receive(message);
       if (refusal) metrics.refuse(refusal);

@@ -25,7 +25,12 @@ const SHAPES: Record<SourceMessage['type'], TSchema> = {
     second: Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER }),
     loads: Type.Object({}, { additionalProperties: Load }),
   }),
-  status: Type.Object({ ready: Type.Boolean(), draining: Type.Boolean(), inFlight: Amount }),
+  status: Type.Object({
+    ready: Type.Boolean(),
+    draining: Type.Boolean(),
+    inFlight: Amount,
+    directConnections: Type.Optional(Amount),
+  }),
   wake: Type.Object({ service: Key }),
   surge: Type.Object({ key: Key, inFlight: Amount, waiting: Amount }),
   'routes-applied': Type.Object({
