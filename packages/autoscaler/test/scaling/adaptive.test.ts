@@ -53,7 +53,7 @@ t.test('slots follow Erlang C', async (t) => {
 });
 
 t.test('the history is bounded, loses nothing recent and takes corrections', async (t) => {
-  const history = { blocks: [] };
+  const history = { blocks: [], newest: [] };
   for (let second = 0; second < 10_000; second++) addSample(history, sample(second, 2));
   addSample(history, sample(9998, 12));
   const { seconds, arrivals } = lastStretch(history, 1800);

@@ -1,5 +1,5 @@
 import { parseDuration } from '@tidegate/shared/settings';
-import { badCell, type Column, type TimeUnit, UNIT_SECONDS } from './column.ts';
+import { badCell, type Column, mapCells, type TimeUnit, UNIT_SECONDS } from './column.ts';
 import { type DecimalMark, parseNumber } from './numbers.ts';
 import { type DateOrder, readTimestamps } from './timestamps.ts';
 import { DAY_SECONDS, MAX_TRACE_DAYS, UNDATED_START_MS } from './trace.ts';
@@ -70,7 +70,7 @@ function readCells(
   allowed: string,
   parse: (cell: string) => number | undefined,
 ): Float64Array {
-  return Float64Array.from(column.cells, (cell, row) => {
+  return mapCells(column, (cell, row) => {
     const value = parse(cell);
     if (value === undefined) throw badCell(column, row, `but must be ${allowed}`);
     return value;

@@ -38,3 +38,10 @@ export function badCell(column: Column, row: number, problem: string): UserError
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text).replace(/\p{C}/gu, '?');
 }
+
+/** Several times faster than `Float64Array.from`, which goes through an iterator. */
+export function mapCells({ cells }: Column, read: (cell: string, row: number) => number): Float64Array {
+  const values = new Float64Array(cells.length);
+  for (let row = 0; row < cells.length; row++) values[row] = read(cells[row]!, row);
+  return values;
+}

@@ -1,7 +1,7 @@
 import dayjs from 'dayjs';
 import customParseFormat from 'dayjs/plugin/customParseFormat.js';
 import utc from 'dayjs/plugin/utc.js';
-import { badCell, type Column } from './column.ts';
+import { badCell, type Column, mapCells } from './column.ts';
 
 dayjs.extend(customParseFormat);
 dayjs.extend(utc);
@@ -29,23 +29,26 @@ export function readTimestamps(column: Column, givenOrder: DateOrder | undefined
   const dates: string[] = [];
   let possible = readings;
   let firstForm: string | undefined;
-  const timesMs = Float64Array.from(column.cells, (cell, row) => {
+  const timesMs = mapCells(column, (cell, row) => {
     const { date, timeMs, hasZone } = splitTimestamp(cell.slice(0, MAX_LENGTH));
-    if (date !== dates.at(-1)) possible = possible.filter((reader) => reader.read(date) !== undefined);
+    const previous = dates[row - 1];
+    if (date !== previous) possible = possible.filter((reader) => reader.read(date) !== undefined);
     if (possible.length === 0 || cell === '')
       throw badCell(column, row, 'but must be seconds or a timestamp such as 2024-01-31T09:30:00.250Z');
     const form = date === '' ? 'no date' : hasZone ? 'a UTC offset' : 'a date without a UTC offset';
     firstForm ??= form;
     if (form !== firstForm)
       throw badCell(column, row, `which has ${form}, but the first row has ${firstForm}`);
-    dates.push(date);
+    dates.push(date === previous ? previous : date);
     return timeMs;
   });
 
   const [reader, rival] = possible as [DateReader, DateReader?];
   const sinceFirst = (by: DateReader, date: string): number => by.read(date)! - by.read(dates[0]!)!;
   const unclear = rival
-    ? dates.findIndex((date) => sinceFirst(reader, date) !== sinceFirst(rival, date))
+    ? dates.findIndex(
+        (date, row) => date !== dates[row - 1] && sinceFirst(reader, date) !== sinceFirst(rival, date),
+      )
     : -1;
   if (unclear >= 0)
     throw badCell(
@@ -59,9 +62,18 @@ export function readTimestamps(column: Column, givenOrder: DateOrder | undefined
 function splitTimestamp(text: string): { date: string; timeMs: number; hasZone: boolean } {
   const match = TIME_OF_DAY.exec(text);
   if (!match) return { date: text, timeMs: 0, hasZone: false };
-  const [, hour, minute, second = '0', half, zone, sign, offsetHours = '0', offsetMinutes = '0'] = match;
+  const {
+    1: hour,
+    2: minute,
+    3: second = '0',
+    4: half,
+    5: zone,
+    6: sign,
+    7: offsetHours,
+    8: offsetMinutes,
+  } = match;
   const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : Number(hour);
-  const offset = (sign === '-' ? -1 : 1) * (Number(offsetHours) * 60 + Number(offsetMinutes));
+  const offset = (sign === '-' ? -1 : 1) * (Number(offsetHours ?? 0) * 60 + Number(offsetMinutes ?? 0));
   const timeMs = (hours * 60 + Number(minute) - offset) * 60_000 + Number(second.replace(',', '.')) * 1000;
   return { date: text.slice(0, match.index), timeMs, hasZone: Boolean(zone ?? sign) };
 }

@@ -23,11 +23,16 @@ export function traceOf(
   durations: ArrayLike<number>,
   { lengthSeconds = 0, startMs = UNDATED_START_MS }: Partial<Trace> = {},
 ): Trace {
-  const order = Array.from(arrivals, (_, index) => index).sort((a, b) => arrivals[a]! - arrivals[b]!);
-  const arrivalSeconds = new Float64Array(order.map((index) => arrivals[index]!));
+  let arrivalSeconds = new Float64Array(arrivals);
+  let durationSeconds = new Float64Array(durations).subarray(0, arrivals.length);
+  if (arrivalSeconds.some((second, index) => index > 0 && second < arrivals[index - 1]!)) {
+    const order = [...arrivalSeconds.keys()].sort((a, b) => arrivals[a]! - arrivals[b]!);
+    arrivalSeconds = arrivalSeconds.map((_, index) => arrivals[order[index]!]!);
+    durationSeconds = durationSeconds.map((_, index) => durations[order[index]!]!);
+  }
   return {
     arrivalSeconds,
-    durationSeconds: new Float64Array(order.map((index) => durations[index]!)),
+    durationSeconds,
     lengthSeconds: Math.max(lengthSeconds, arrivalSeconds.at(-1) ?? 0),
     startMs,
   };

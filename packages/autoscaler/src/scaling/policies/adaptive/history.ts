@@ -17,7 +17,9 @@ export interface Stretch {
 
 /** About 40 minutes of load in 45 blocks, newest first: exact for the last seconds, coarser further back. */
 export interface History {
-  blocks: (Stretch & { lastSecond: number })[];
+  blocks: Stretch[];
+  /** The seconds of the newest blocks, while they can still be corrected. */
+  newest: number[];
 }
 
 export function emptyStretch(): Stretch {
@@ -40,14 +42,15 @@ export function addStretch(total: Stretch, part: Stretch): void {
 }
 
 /** Returns whether the second is a new one. A correction counts only while its second is still a block of its own. */
-export function addSample({ blocks }: History, sample: Sample): boolean {
-  const block = Object.assign(stretchOf(sample), { lastSecond: sample.second });
-  if (sample.second <= (blocks[0]?.lastSecond ?? -Infinity)) {
-    const at = blocks.findIndex(({ lastSecond, seconds }) => lastSecond === sample.second && seconds === 1);
+export function addSample({ blocks, newest }: History, sample: Sample): boolean {
+  const block = stretchOf(sample);
+  if (sample.second <= (newest[0] ?? -Infinity)) {
+    const at = newest.indexOf(sample.second);
     if (at >= 0) blocks[at] = block;
     return false;
   }
   blocks.unshift(block);
+  if (newest.unshift(sample.second) === BLOCKS_OF_A_LENGTH) newest.pop();
   for (let first = 0; ; first += BLOCKS_OF_A_LENGTH - 1) {
     const surplus = blocks[first + BLOCKS_OF_A_LENGTH];
     if (!surplus || surplus.seconds !== blocks[first]!.seconds) return true;

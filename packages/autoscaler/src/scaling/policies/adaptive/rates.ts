@@ -38,7 +38,7 @@ export interface Rates {
 }
 
 export function emptyRates(): RatesState {
-  return { blocks: [], rateSeconds: 0, durationSeconds: 0 };
+  return { blocks: [], newest: [], rateSeconds: 0, durationSeconds: 0 };
 }
 
 /**
