@@ -17,8 +17,13 @@ export function autoscalerName({ release }: Installation): string {
   return `${release}-autoscaler`;
 }
 
-export function autoscalerHost(installation: Installation): string {
+function autoscalerHost(installation: Installation): string {
   return `${autoscalerName(installation)}.${installation.namespace}.svc`;
+}
+
+/** The Services by which the API server reaches the webhooks and the external metrics. */
+export function tlsHosts(installation: Installation): string[] {
+  return [autoscalerHost(installation), `${installation.release}-metrics.${installation.namespace}.svc`];
 }
 
 export function autoscalerUrl(installation: Installation): string {

@@ -48,7 +48,7 @@ t.test('after all have expired, a new one is served at once', async (t) => {
 t.test('the webhook changes certificates while it listens, and one bundle covers both', async (t) => {
   const host = 'tidegate-autoscaler.tidegate.svc';
   const pair = await Promise.all(
-    [0, 1].map((offsetMs) => issueCertificate(host, Date.now() + offsetMs, 60_000)),
+    [0, 1].map((offsetMs) => issueCertificate(['other.svc', host], Date.now() + offsetMs, 60_000)),
   );
   const app = createWebhookServer({
     ...config,

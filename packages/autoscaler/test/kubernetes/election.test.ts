@@ -96,6 +96,17 @@ t.test('the leader stays through an outage of the API server, whoever reaches it
   t.same([a.events, b.events, a.election.mayWrite], [['elected'], [], true]);
 });
 
+t.test('one failed read does not restart the wait for a dead leader', async (t) => {
+  const { a, b, pass } = await pair();
+  a.isCutOff = true;
+  await pass(3000);
+  b.isCutOff = true;
+  await pass(500);
+  b.isCutOff = false;
+  await pass(5500);
+  t.same(b.events, ['elected']);
+});
+
 t.test('a deleted lock does not make a second writer', async (t) => {
   for (let offsetMs = 0; offsetMs < 1500; offsetMs += 300) {
     const { a, b, pass, deleteLock } = await pair();

@@ -13,7 +13,7 @@ export interface Certificate {
 }
 
 export async function issueCertificate(
-  host: string,
+  hosts: readonly string[],
   nowMs: number,
   lifetimeMs: number,
 ): Promise<Certificate> {
@@ -27,7 +27,7 @@ export async function issueCertificate(
       { name: 'basicConstraints', cA: false, critical: true },
       { name: 'keyUsage', digitalSignature: true, critical: true },
       { name: 'extKeyUsage', serverAuth: true },
-      { name: 'subjectAltName', altNames: [{ type: 2, value: host }] },
+      { name: 'subjectAltName', altNames: hosts.map((value) => ({ type: 2, value })) },
     ],
   });
   return { cert, key, issuedAtMs: nowMs, expiresAtMs };

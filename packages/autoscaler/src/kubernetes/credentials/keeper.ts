@@ -4,7 +4,7 @@ import { messageOf } from '@tidegate/shared/errors';
 import type { Logger } from '@tidegate/shared/log';
 import { Gauge, type Registry } from '@tidegate/shared/metrics';
 import { isConflict, type KubeClient, type KubeSecret, pathOf, SECRETS } from '../api/index.ts';
-import { autoscalerHost, autoscalerName, type Installation } from '../installation.ts';
+import { autoscalerName, type Installation, tlsHosts } from '../installation.ts';
 import {
   type Certificate,
   certificateToServe,
@@ -107,7 +107,7 @@ export class CredentialKeeper {
       this.#held ?? { engineSecret: randomBytes(32).toString('hex'), certificates: [] };
     const nowMs = clock.now();
     const issue = (): Promise<Certificate> =>
-      issueCertificate(autoscalerHost(installation), nowMs, certificateLifetimeMs);
+      issueCertificate(tlsHosts(installation), nowMs, certificateLifetimeMs);
     const next = { ...current, certificates: await renewCertificates(current.certificates, nowMs, issue) };
     const encoded = Buffer.from(JSON.stringify(next)).toString('base64');
     if (encoded !== stored) {

@@ -6,6 +6,8 @@ import type { Logger } from '@tidegate/shared/log';
 export const LEASE_DURATION_MS = 8000;
 /** A leader writes nothing once its last renewal is this old, which leaves time for writes under way. */
 const WRITE_DEADLINE_MS = 6000;
+/** Enough for a leader's call to time out and be tried again. */
+const RECOVERY_MS = 4000;
 const RENEW_PERIOD_MS = 1500;
 const POLL_PERIOD_MS = 300;
 
@@ -42,7 +44,7 @@ export class Election<State extends LockState> {
   readonly #parts: ElectionParts<State>;
   #role: 'follower' | 'leader' | 'retired' = 'follower';
   #holder: Candidate | null = null;
-  #watched: { renewal: string; sinceMs: number } | undefined;
+  #watched: { renewal: string; expiresAtMs: number } | undefined;
   #renewedAtMs = -Infinity;
   #isFailing = false;
   #round: Promise<void> = Promise.resolve();
@@ -95,13 +97,14 @@ export class Election<State extends LockState> {
   }
 
   async #runRound(): Promise<void> {
-    const { lock, log } = this.#parts;
+    const { lock, clock, log } = this.#parts;
     try {
       await this.#respondTo(await lock.read());
       this.#isFailing = false;
     } catch (error) {
-      // The leader may have been cut off too, so it gets a whole term to show itself again.
-      this.#watched = undefined;
+      // The leader may have been cut off too, so it gets time to show itself again.
+      if (this.#watched)
+        this.#watched.expiresAtMs = Math.max(this.#watched.expiresAtMs, clock.monotonic() + RECOVERY_MS);
       if (!this.#isFailing) log.warn({ cause: messageOf(error) }, 'could not read or take the Lease');
       this.#isFailing = true;
     }
@@ -118,9 +121,9 @@ export class Election<State extends LockState> {
     }
     if (this.#role === 'retired') return;
     const nowMs = clock.monotonic();
-    if (this.#watched?.renewal !== state.renewal) this.#watched = { renewal: state.renewal, sinceMs: nowMs };
-    if (!this.otherLeader || nowMs - this.#watched.sinceMs >= LEASE_DURATION_MS)
-      await this.#hold(state, nowMs);
+    if (this.#watched?.renewal !== state.renewal)
+      this.#watched = { renewal: state.renewal, expiresAtMs: nowMs + LEASE_DURATION_MS };
+    if (!this.otherLeader || nowMs >= this.#watched.expiresAtMs) await this.#hold(state, nowMs);
   }
 
   async #hold(state: State, nowMs: number): Promise<void> {
