@@ -1,0 +1,82 @@
+// The shipped dashboard and alert rules, against a real Prometheus that scrapes a real run.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import t from 'tap';
+import { parse } from 'yaml';
+import { getJson, startLoad } from '../../test/support/requests.ts';
+import { serve } from '../../test/support/run.ts';
+import { ROOT } from '../support/commands.ts';
+import { until } from '../support/until.ts';
+
+const ALERTS = join(ROOT, 'deploy/monitoring/alerts.yaml');
+const grafana = JSON.parse(readFileSync(join(ROOT, 'deploy/monitoring/grafana-dashboard.json'), 'utf8'));
+const rules = parse(readFileSync(ALERTS, 'utf8')).groups.flatMap((group) => group.rules);
+
+async function startPrometheus(t, target) {
+  const config = {
+    global: { scrape_interval: '1s', evaluation_interval: '1s' },
+    rule_files: [ALERTS],
+    scrape_configs: [{ job_name: 'tidegate', static_configs: [{ targets: [target] }] }],
+  };
+  const folder = t.testdir();
+  writeFileSync(join(folder, 'config.yaml'), JSON.stringify(config));
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const address = `127.0.0.1:${probe.address().port}`;
+  await once(probe.close(), 'close');
+  const args = ['--config.file=config.yaml', '--storage.tsdb.path=data', `--web.listen-address=${address}`];
+  const child = spawn('prometheus', args, { cwd: folder, stdio: 'ignore' });
+  t.teardown(() => child.kill('SIGKILL') && once(child, 'exit'));
+  return async (path) => (await getJson(`http://${address}/api/v1/${path}`)).data;
+}
+
+t.test('metrics, dashboard and alerts', async (t) => {
+  const run = await serve(t, '--target 2 --max-scale 1 --window 6s');
+  const api = await startPrometheus(t, new URL(run.adminUrl).host);
+  const query = async (text) => (await api(`query?query=${encodeURIComponent(text)}`)).result;
+  const load = startLoad(run.url, 6, 100);
+  await until('some scrapes under load', async () => {
+    return (await query('count_over_time((tidegate_service_stable_average > 4)[1m:1s]) >= 4')).length > 0;
+  });
+
+  const metrics = await (await fetch(`${run.adminUrl}/metrics`)).text();
+  const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics, encoding: 'utf8' });
+  t.match(lint, { status: 0, stderr: /^$/ }, 'promtool finds nothing');
+
+  const fill = (text) => text.replaceAll('$__rate_interval', '1m').replaceAll(/\$(namespace|service)/g, '.+');
+  for (const { title, targets } of grafana.panels) {
+    for (const { expr } of targets) {
+      const values = (await query(fill(expr))).map(({ value }) => Number(value[1]));
+      t.ok(values.length > 0 && values.every(Number.isFinite), `${title} has data`, { expr, values });
+    }
+  }
+  for (const { name, query: definition } of grafana.templating.list.filter(({ type }) => type === 'query')) {
+    const [, selector, label] = /^label_values\((.*), (\w+)\)$/.exec(fill(definition));
+    const values = await api(`label/${label}/values?match[]=${encodeURIComponent(selector)}`);
+    t.same(values, [name === 'namespace' ? 'local' : 'app'], `the ${name} variable`);
+  }
+
+  // A rule over a misspelt metric is valid and never fires, so each must have series to compare.
+  for (const { alert, expr } of rules) {
+    const operand = expr.replace(/^absent/, '').replace(/\s(>|==) [\d.]+$/, '');
+    t.ok((await query(operand)).length > 0, `${alert} has data`);
+  }
+  const loaded = (await api('rules')).groups.flatMap((group) => group.rules);
+  t.same(
+    loaded.map(({ health }) => health),
+    rules.map(() => 'ok'),
+  );
+  await until('the overload to be noticed', async () =>
+    (await api('alerts')).alerts.some(({ labels }) => labels.alertname === 'TidegateAtMaxScale'),
+  );
+  t.same((await load.stop()).failures, []);
+
+  run.child.kill('SIGTERM');
+  await until('only the outage to be pending', async () => {
+    const names = (await api('alerts')).alerts.map(({ labels }) => labels.alertname);
+    return names.join() === 'TidegateDown';
+  });
+});
