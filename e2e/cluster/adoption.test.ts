@@ -60,6 +60,21 @@ t.test('a running Deployment with a numeric port', long(), async (t) => {
   t.equal(await revisions('web'), 2, 'all of it took one restart');
 });
 
+t.test('a connection from before the switch holds the count until it closes', long(), async (t) => {
+  const container = { ports: [{ containerPort: 8080, name: 'web' }] };
+  await apps.apply(app('kept', { targetPort: 8080, container, settings: { ...SLEEPY, paused: true } }));
+  await apps.untilPods('kept', 1);
+  const load = startLoad(`${await apps.untilServing('kept')}/?ms=500`, { clients: 1 });
+  t.teardown(load.stop);
+  await untilMore(load, 4);
+  const counts = await apps.watchReplicas(t, 'kept');
+  await apps.annotate('kept', { paused: null });
+  await untilEvent(apps, 'kept', 'DirectConnections');
+  await untilMore(load, 24);
+  t.same([counts, (await load.stop()).failures], [[1], []]);
+  await until('zero', () => counts.at(-1) === 0);
+});
+
 t.test('two Services on one workload share a restart, and the larger count wins', long(), async (t) => {
   const options = { env: { PORTS: '8080,8081' }, container: { ports: undefined } };
   const [first, deployment] = app('pair', { ...options, targetPort: 8080, settings: { 'min-scale': 1 } });

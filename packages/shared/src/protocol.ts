@@ -50,6 +50,8 @@ export interface Status {
   draining: boolean;
   /** Requests open here right now, relayed ones included. */
   inFlight: number;
+  /** Connections to the app itself that were open when `isBypassed` ended, and still are. Sent on change. */
+  directConnections?: number;
 }
 
 /** An activator holds a request for a Service with no endpoint. Repeated on reconnection. */
@@ -125,6 +127,8 @@ export interface SidecarConfig extends Omit<RequestRules, 'healthCheckPaths'> {
   credentials?: Record<ServiceKey, string>;
   /** Hand-over addresses of the ready activators. */
   activators: Address[];
+  /** New connections to one of the pod's Services go straight to the app. */
+  isBypassed?: boolean;
   /** Send `surge` when the load passes this by a wide margin. Absent if the policy has no use for surges. */
   surgeAbove?: number;
 }

@@ -13,6 +13,7 @@ import { Reporter } from '../link/reporter.ts';
 import type { BoundPorts, Proxy, Runtime } from '../runtime.ts';
 import { Admission } from './admission.ts';
 import type { AppPort } from './app-port.ts';
+import { DirectConnections } from './direct-connections.ts';
 import { HandOvers } from './hand-overs.ts';
 import { Lender } from './lender.ts';
 import { PreStop } from './pre-stop.ts';
@@ -36,6 +37,7 @@ export class Sidecar implements Proxy {
   readonly #relay: Relay;
   readonly #readiness: Readiness;
   readonly #preStop: PreStop;
+  readonly #direct: DirectConnections;
   readonly #admin: AdminServer;
   #drainTimes: Pick<SidecarConfig, 'drainQuietPeriodMs' | 'drainTimeoutMs'>;
   #isDraining = false;
@@ -56,6 +58,7 @@ export class Sidecar implements Proxy {
           ready: this.#readiness.isReady,
           draining: this.#isDraining,
           inFlight: this.#traffic.open,
+          ...(this.#direct.count > 0 && { directConnections: this.#direct.count }),
         }),
         onMessage: (message) => this.#receive(message),
       },
@@ -97,6 +100,10 @@ export class Sidecar implements Proxy {
       },
       runtime,
     );
+    this.#direct = new DirectConnections(
+      { appPorts: [...this.#ports.keys()].map(Number), onChange: () => this.#reporter.sendStatus() },
+      clock,
+    );
     this.#preStop = new PreStop(options.hooks, runtime);
     this.#admin = new AdminServer({
       unreadiness: () => this.#unreadiness(),
@@ -130,6 +137,7 @@ export class Sidecar implements Proxy {
 
   stop(): void {
     this.#readiness.stop();
+    this.#direct.stop();
     void this.#reporter.stop();
     for (const door of this.#callerDoors) door.destroy();
     this.#relay.destroy();
@@ -195,6 +203,7 @@ export class Sidecar implements Proxy {
       this.#runtime.log.info({ containerConcurrency: config.containerConcurrency }, 'the hard limit changed');
     }
     this.#drainTimes = config;
+    this.#direct.setBypassed(config.isBypassed ?? false);
     this.#admission.configure(config);
     this.#relay.configure(config);
   }

@@ -4,7 +4,7 @@ import type { ServiceKey } from '@tidegate/shared/protocol';
 import type { Layer } from '@tidegate/shared/settings';
 import type { BackendPort } from '../../engine/types.ts';
 import type { Decision } from '../../scaling/types.ts';
-import type { ClusterCache, WatchCache, WatchParts } from '../api/index.ts';
+import type { ClusterCache, KubePod, WatchCache, WatchParts } from '../api/index.ts';
 import { EventRecorder } from '../events.ts';
 import type { Installation } from '../installation.ts';
 import { InstallState } from './install-state.ts';
@@ -17,7 +17,7 @@ import { Activators } from './sleep/activators.ts';
 import { isOurSlice } from './sleep/slices.ts';
 import type { Tracked } from './tracked.ts';
 import { Tracker } from './tracker.ts';
-import { watchOwners } from './triggers.ts';
+import { ownersOfPod, watchOwners } from './triggers.ts';
 import { Workers } from './workers.ts';
 
 /** Nothing depends on it but housekeeping, and keeping the Events of lasting warnings from expiring. */
@@ -41,6 +41,7 @@ export class Controller {
   readonly #workers: Workers;
   readonly #touched = new Map<string, Owner>();
   readonly #wantsZero = new WeakSet<Tracked>();
+  readonly #bypassedPods = new Set<string>();
   readonly #cancels: Cancel[] = [];
   #phase: 'starting' | 'running' | 'stopped' = 'starting';
 
@@ -61,6 +62,7 @@ export class Controller {
     const tracker = new Tracker({
       ...shared,
       defaults,
+      bypassedPods: this.#bypassedPods,
       isReleasing: () => this.#state.isReleasing,
       autoscalersOf: ({ key }) => this.#autoscalers.find(key).map(({ metadata }) => metadata.name),
     });
@@ -72,6 +74,10 @@ export class Controller {
   /** Resolves once the engine knows every Service. */
   async start(): Promise<void> {
     const { cache, engine, clock, ports, activators } = this.#parts;
+    engine.on('source', ({ id }, { connected, directConnections }) => {
+      this.#markBypassed(id, directConnections > 0);
+      if (connected) this.#announceDeletion(cache.podByUid(id));
+    });
     this.#autoscalers.start();
     await Promise.all([cache.synced, this.#state.start(), activators.start()]);
     if (this.#phase === 'stopped') return;
@@ -84,6 +90,7 @@ export class Controller {
     this.#autoscalers.onChange((current, previous) => this.#autoscalerChanged(current, previous));
     this.#cancels.push(
       watchOwners(cache, (owner) => this.#touch(owner)),
+      cache.pods.onChange((pod) => this.#announceDeletion(pod)),
       every(clock, RESYNC_MS, () => this.#resync()),
     );
     this.#resync();
@@ -119,6 +126,7 @@ export class Controller {
     for (const owner of allOwners(cache)) this.#touched.set(ownerKey(owner), owner);
     this.#refreshTouched();
     workloads.forgetOld();
+    for (const uid of this.#bypassedPods) if (!cache.podByUid(uid)) this.#bypassedPods.delete(uid);
     this.#workers.forgetUnusedWriters();
     // Such as those of a Service that was deleted while nobody led.
     for (const key of ports.services.filter((service) => !tracker.get(`Service/${service}`))) {
@@ -143,6 +151,19 @@ export class Controller {
   #routeChanged(key: ServiceKey): void {
     const tracked = this.#parts.tracker.declaredAs(key);
     if (tracked && (!tracked.seen.isRouted || this.#wantsZero.has(tracked))) this.#workers.reconcile(tracked);
+  }
+
+  /** A sidecar that was still starting has missed its SIGTERM, and would sit out the whole grace period. */
+  #announceDeletion(pod: KubePod | undefined): void {
+    if (pod?.metadata.deletionTimestamp) this.#parts.engine.podDeleted(pod.metadata.uid);
+  }
+
+  #markBypassed(podUid: string, isBypassed: boolean): void {
+    if (isBypassed === this.#bypassedPods.has(podUid)) return;
+    if (isBypassed) this.#bypassedPods.add(podUid);
+    else this.#bypassedPods.delete(podUid);
+    const pod = this.#parts.cache.podByUid(podUid);
+    if (pod) for (const owner of ownersOfPod(this.#parts.cache, pod)) this.#touch(owner);
   }
 
   #activatorsChanged(): void {

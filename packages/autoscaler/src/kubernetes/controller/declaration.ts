@@ -1,5 +1,6 @@
 import type { ServiceSpec } from '../../engine/types.ts';
-import { diagnose } from './observe/diagnosis.ts';
+import { type Circumstances, diagnose } from './observe/diagnosis.ts';
+import { hasNumericTarget } from './observe/observation.ts';
 import { describePods } from './observe/pods.ts';
 import type { Tracked } from './tracked.ts';
 
@@ -9,12 +10,10 @@ const SWITCH_LAG_MS = 2000;
 /** A Service is often applied a moment before its workload. */
 const WORKLOAD_GRACE_MS = 3000;
 
-export interface Surroundings {
+export interface Surroundings extends Circumstances {
   /** The owner's name in the API. */
   name: string;
   activatorPorts: ServiceSpec['activatorPorts'];
-  autoscalers: readonly string[];
-  nowMs: number;
   monotonicMs: number;
 }
 
@@ -33,9 +32,7 @@ export function workloadGraceMs({ withoutWorkload }: Tracked, monotonicMs: numbe
 /** What the engine is told. An owner that is not managed has no workload there, so nothing is decided. */
 export function declarationOf(tracked: Tracked, around: Surroundings): ServiceSpec {
   const { seen } = tracked;
-  const { blind, warnings } = seen.isManaged
-    ? diagnose(seen, around.autoscalers, around.nowMs)
-    : { blind: undefined, warnings: [] };
+  const { blind, warnings } = seen.isManaged ? diagnose(seen, around) : { blind: undefined, warnings: [] };
   const isSwitching = seen.isManaged && bypassEndsInMs(tracked, around.monotonicMs) !== undefined;
   const isEarly = workloadGraceMs(tracked, around.monotonicMs) !== undefined;
   const observed = seen.warnings.filter(({ code }) => !isEarly || code !== 'no-workload');
@@ -50,6 +47,7 @@ export function declarationOf(tracked: Tracked, around: Surroundings): ServiceSp
     pods: describePods(seen.pods, seen.ports),
     activatorPorts: around.activatorPorts,
     activatorInPath: seen.ourSlices.length > 0,
+    isBypassed: isSwitching || hasNumericTarget(seen),
     blind: blind ?? (isSwitching ? 'a port has only just been switched to the sidecars' : undefined),
     warnings: [...observed, ...warnings, ...tracked.notes.values()],
   };

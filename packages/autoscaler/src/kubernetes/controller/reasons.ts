@@ -10,6 +10,7 @@ export const WARNING_CODES = [
   'port-not-found',
   'port-bypass',
   'sidecar-missing',
+  'direct-connections',
   'restart-needed',
   'webhook-unreachable',
   'rival-writer',

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ServiceKey } from '@tidegate/shared/protocol';
 import type { Warning } from '../../engine/types.ts';
 import type { Subject } from '../events.ts';
-import type { Observation } from './observe/observation.ts';
+import { hasNumericTarget, type Observation } from './observe/observation.ts';
 import { ownerKey, subjectOf } from './observe/owner.ts';
 import { isServing } from './observe/pods.ts';
 import { Pacer } from './pacer.ts';
@@ -73,10 +73,9 @@ export class Tracked {
 
   update(seen: Observation, nowMs: number): void {
     // Dated at both ends, since nothing need happen while they last.
-    for (const { ourSlices, ports, pods } of [this.seen, seen]) {
-      if (ourSlices.length > 0) this.slicedAtMs = nowMs;
-      const isNumeric = ports.some(({ targetPort }) => typeof targetPort === 'number');
-      if (isNumeric && pods.some(isServing)) this.bypassedAtMs = nowMs;
+    for (const each of [this.seen, seen]) {
+      if (each.ourSlices.length > 0) this.slicedAtMs = nowMs;
+      if (hasNumericTarget(each) && each.pods.some(isServing)) this.bypassedAtMs = nowMs;
     }
     // The engine tells a change of settings by identity.
     if (isDeepStrictEqual(seen.settings, this.seen.settings)) seen.settings = this.seen.settings;

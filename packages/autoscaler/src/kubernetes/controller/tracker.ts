@@ -16,6 +16,7 @@ export interface TrackerParts extends Sources {
   events: EventRecorder;
   ports: ActivatorPorts;
   clock: Clock;
+  bypassedPods: ReadonlySet<string>;
   autoscalersOf: (workload: Workload) => string[];
 }
 
@@ -92,7 +93,7 @@ export class Tracker {
   }
 
   #declare(tracked: Tracked): void {
-    const { engine, events, ports, clock, autoscalersOf } = this.#parts;
+    const { engine, events, ports, clock, autoscalersOf, bypassedPods } = this.#parts;
     const { seen } = tracked;
     const name = this.#nameOf(seen.owner);
     const key = serviceKey({ namespace: seen.owner.namespace, name });
@@ -106,6 +107,7 @@ export class Tracker {
       name,
       activatorPorts: ports.of(key, portNames(seen)),
       autoscalers: seen.workload ? autoscalersOf(seen.workload) : [],
+      bypassedPods,
       nowMs: clock.now(),
       monotonicMs: clock.monotonic(),
     });

@@ -17,12 +17,10 @@ export function watchOwners(cache: ClusterCache, touch: (owner: Owner) => void):
     (current: Item | undefined, previous: Item | undefined): void => {
       for (const item of [current, previous]) if (item) ownersOf(item).forEach(touch);
     };
-  const selecting = (namespace: string, labels: Labels | undefined): Owner[] =>
-    cache.servicesSelecting(namespace, labels).map((service) => ownerOf('Service', service));
   const ofWorkload = (kind: 'Deployment' | 'StatefulSet') =>
     onEach((object: NonNullable<Workload['object']>) => [
       ownerOf(kind, object),
-      ...selecting(object.metadata.namespace, object.spec?.template.metadata?.labels),
+      ...selecting(cache, object.metadata.namespace, object.spec?.template.metadata?.labels),
     ]);
 
   const removers = [
@@ -30,14 +28,17 @@ export function watchOwners(cache: ClusterCache, touch: (owner: Owner) => void):
     cache.deployments.onChange(ofWorkload('Deployment')),
     cache.statefulSets.onChange(ofWorkload('StatefulSet')),
     cache.endpointSlices.onChange(onEach(serviceOfSlice)),
-    cache.pods.onChange(
-      onEach((pod: KubePod) => [
-        ...selecting(pod.metadata.namespace, pod.metadata.labels),
-        ...workerOfPod(pod),
-      ]),
-    ),
+    cache.pods.onChange(onEach((pod) => ownersOfPod(cache, pod))),
   ];
   return () => removers.forEach((remove) => remove());
+}
+
+export function ownersOfPod(cache: ClusterCache, pod: KubePod): Owner[] {
+  return [...selecting(cache, pod.metadata.namespace, pod.metadata.labels), ...workerOfPod(pod)];
+}
+
+function selecting(cache: ClusterCache, namespace: string, labels: Labels | undefined): Owner[] {
+  return cache.servicesSelecting(namespace, labels).map((service) => ownerOf('Service', service));
 }
 
 function serviceOfSlice({ metadata: { namespace, labels } }: KubeEndpointSlice): Owner[] {

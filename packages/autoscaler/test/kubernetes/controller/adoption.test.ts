@@ -66,9 +66,14 @@ t.test('the TCP port is named, not the UDP port of the same number', async (t) =
 });
 
 t.test('the load is unknown while a port or a pod passes the sidecars by', async (t) => {
-  const blind = (targetPort, pods) =>
-    diagnose(see(service(targetPort), [deployment({ ports: NAMED })], pods), [], 0).blind;
+  const blind = (targetPort, pods, bypassed: string[] = []) =>
+    diagnose(see(service(targetPort), [deployment({ ports: NAMED })], pods), {
+      autoscalers: [],
+      bypassedPods: new Set(bypassed),
+      nowMs: 0,
+    }).blind;
   t.match(blind(8080, [injected]), /numeric targetPort 8080/);
   t.match(blind('tidegate-8080', [injected, pod('missed', { ports: NAMED })]), /not every pod/);
-  t.equal(blind('tidegate-8080', [injected]), undefined);
+  t.match(blind('tidegate-8080', [injected], ['uid-new']), /connections made before/);
+  t.equal(blind('tidegate-8080', [injected], ['uid-other']), undefined);
 });

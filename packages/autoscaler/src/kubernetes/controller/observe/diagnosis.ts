@@ -2,7 +2,7 @@
 import type { Warning } from '../../../engine/types.ts';
 import { podWarnings } from '../../pod-eligibility.ts';
 import { appPortOf } from '../../pod-ports.ts';
-import { warning } from '../reasons.ts';
+import { warning, type WarningCode } from '../reasons.ts';
 import { isHeld, type Observation } from './observation.ts';
 import { isCovered, isLive, podTroubles, specOf } from './pods.ts';
 
@@ -11,11 +11,22 @@ export interface Diagnosis {
   warnings: Warning[];
 }
 
-/** `autoscalers` names the HorizontalPodAutoscalers that aim at the same workload. */
-export function diagnose(seen: Observation, autoscalers: readonly string[], nowMs: number): Diagnosis {
+export interface Circumstances {
+  /** The names of the HorizontalPodAutoscalers that aim at the same workload. */
+  autoscalers: readonly string[];
+  /** The UIDs of pods whose app has connections that pass the sidecar by. */
+  bypassedPods: ReadonlySet<string>;
+  nowMs: number;
+}
+
+export function diagnose(seen: Observation, { autoscalers, bypassedPods, nowMs }: Circumstances): Diagnosis {
   const { workload, service, settings, pods } = seen;
   if (!workload) return { blind: undefined, warnings: [] };
-  const gaps = service ? [bypass(seen), missingSidecars(seen)].filter((gap) => gap !== undefined) : [];
+  const gaps = service
+    ? [bypass(seen), missingSidecars(seen), directConnections(seen, bypassedPods)].filter(
+        (gap) => gap !== undefined,
+      )
+    : [];
   const warnings = [
     ...gaps.map(({ code, cause }) => warning(code, `The load is unknown, so nothing scales down: ${cause}`)),
     ...podTroubles(pods, settings.wakeTimeoutMs, nowMs),
@@ -32,7 +43,7 @@ export function diagnose(seen: Observation, autoscalers: readonly string[], nowM
   return { blind: gaps[0]?.cause, warnings };
 }
 
-type Gap = { code: 'port-bypass' | 'sidecar-missing'; cause: string };
+type Gap = { code: WarningCode; cause: string };
 
 function bypass({ ports }: Observation): Gap | undefined {
   const port = ports.find(({ targetPort }) => typeof targetPort === 'number');
@@ -49,6 +60,13 @@ function missingSidecars({ pods, ports }: Observation): Gap | undefined {
   return isMissing
     ? { code: 'sidecar-missing', cause: 'not every pod has a sidecar for each port' }
     : undefined;
+}
+
+function directConnections({ pods }: Observation, bypassedPods: ReadonlySet<string>): Gap | undefined {
+  if (!pods.some((pod) => isLive(pod) && bypassedPods.has(pod.metadata.uid))) return undefined;
+  const cause =
+    'connections made before the port was switched still pass the sidecars by, until they close or their pods are restarted';
+  return { code: 'direct-connections', cause };
 }
 
 function portWarnings({ service, ports, workload, settings }: Observation): Warning[] {

@@ -102,6 +102,10 @@ export function portNames({ ports }: Observation): string[] {
   return ports.map(({ name }) => name);
 }
 
+export function hasNumericTarget({ ports }: Observation): boolean {
+  return ports.some(({ targetPort }) => typeof targetPort === 'number');
+}
+
 /** Whether the pod count is not ours to change. */
 export function isHeld({ settings }: ResolvedSettings): boolean {
   return settings.paused || settings.dryRun;
