@@ -64,7 +64,8 @@ export class ServerProcess {
     const beganMs = performance.now();
     const child = spawn(program, args, {
       detached: true,
-      env: { ...process.env, ...env },
+      // Extra certificates take Node longer to load than the sidecar takes to start.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
       stdio: ['ignore', 'ignore', 'inherit'],
     });
     await once(child, 'spawn');

@@ -68,6 +68,10 @@ t.test('requests reach the app as they were sent', async (t) => {
     await same(`target ${target}`, `GET ${target}`);
   }
   await same('OPTIONS *', 'OPTIONS *');
+
+  await compare(t, app.port, 'a Host that is no address', (port) =>
+    fetchRaw(port, { headers: { Host: '[odd' }, servername: '' } as http.RequestOptions),
+  );
   await same('a POST with no length', 'POST /');
   await same('a GET with a length of zero', 'GET /', ['content-LENGTH: 0']);
   const odd = [
@@ -108,10 +112,13 @@ t.test('requests reach the app as they were sent', async (t) => {
   const h2c = ['Connection: Upgrade, HTTP2-Settings', 'Upgrade: h2c', 'HTTP2-Settings: AAMAAABk'];
   const proxy = await proxyTo(t, app.port);
   const offer = head('POST /h2c', ...h2c, 'Content-Length: 3') + 'abc';
-  const text = await rawClient(proxy.port, offer + offer + head('GET /next', 'Connection: close')).closed();
+  const text = await rawClient(
+    proxy.port,
+    offer.repeat(20) + head('GET /next', 'Connection: close'),
+  ).closed();
   t.equal(
     text.split('["POST","/h2c",["Host","app","Content-Length","3"],"a9993e36').length,
-    3,
+    21,
     'h2c offers are served',
   );
   t.match(text, '"/next"', 'and their connection stays usable');
@@ -159,7 +166,12 @@ t.test('responses reach the client as they were sent', async (t) => {
   );
 });
 
-t.test('methods that Node does not know', async (t) => {
+t.test('a request is answered though rubbish follows it', async (t) => {
+  const proxy = await proxyTo(t, (await rawApp(t, (socket) => socket.write(OK))).port);
+  t.match(await rawClient(proxy.port, `${head('GET /')}\0`).closed(), /^HTTP\/1.1 200 .*okHTTP\/1.1 400 /s);
+});
+
+t.test('methods and targets that Node refuses', async (t) => {
   const heads: string[] = [];
   const app = await rawApp(t, (socket, text) => (heads.push(text.split('\r\n')[0]!), socket.write(OK)));
   const proxy = await proxyTo(t, app.port);
@@ -170,7 +182,11 @@ t.test('methods that Node does not know', async (t) => {
   await until(() => proxy.exchanges.length === 3);
   client.socket.write('hi');
   t.equal((await client.closed()).split('200 OK').length, 3, 'also on a used connection');
-  t.strictSame(heads, ['BAN /a HTTP/1.1', 'GET /b HTTP/1.1', 'VERSION-CONTROL /c HTTP/1.1']);
+  await rawClient(proxy.port, head('GET /?q=\xc3\xa9')).sees('\r\n\r\nok');
+  t.strictSame(
+    heads,
+    ['BAN /a', 'GET /b', 'VERSION-CONTROL /c', 'GET /?q=\xc3\xa9'].map((line) => `${line} HTTP/1.1`),
+  );
 });
 
 t.test('old and unusual clients', async (t) => {

@@ -183,6 +183,16 @@ t.test('an HTTP/2 client reaches an app that speaks only HTTP/1.1', async (t) =>
   t.equal((await observe(session.request({ ':method': 'HEAD' }))).status, 201);
 });
 
+t.test('a refusal stops an upload', async (t) => {
+  const proxy = await proxyTo(t, await deadPort(t), {
+    onExchange: (exchange) => exchange.respond(503, 'Full.'),
+  });
+  const stream = connect(t, proxy.port).request({ ':method': 'POST' });
+  stream.write('never ends');
+  t.match(await observe(stream), { status: 503, text: 'Full.', code: 0 });
+  t.strictSame(await proxy.ended(), ['answered 503']);
+});
+
 t.test('a polite close is a GOAWAY that lets streams finish', async (t) => {
   const app = await http2App(t, (stream) => stream.pipe(stream));
   const proxy = await proxyTo(t, app.port);

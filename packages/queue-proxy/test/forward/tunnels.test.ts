@@ -98,6 +98,11 @@ for (const protocol of ['websocket', 'other/1']) {
     for (const socket of sockets) socket.resetAndDestroy();
     await client.closed();
     t.match(await proxy.ended(), [/ 101$/], 'an app that dies closes the client');
+
+    const leaving = rawClient(proxy.port, head('GET /', ...upgrade(protocol)));
+    await leaving.sees('\r\n\r\n');
+    leaving.socket.destroy();
+    t.equal((await proxy.ended(2))[1], 'answered 101', 'a client that leaves ends it, though the app stays');
   });
 }
 

@@ -18,7 +18,9 @@ export class Http1Connection implements Connection, Http1Channel {
   readonly peer: string | undefined;
   private current: Http1Exchange | undefined;
   private readonly turns: (() => void)[] = [];
-  private realMethod: string | undefined;
+  /** The request that the parser began last, while any is unanswered. */
+  private latest: IncomingMessage | undefined;
+  private realLine: { method: string; url: string } | undefined;
   private state: 'open' | 'retiring' | 'closing' = 'open';
 
   constructor(door: Door, socket: Socket) {
@@ -44,15 +46,16 @@ export class Http1Connection implements Connection, Http1Channel {
     if (this.state === 'open') this.state = 'retiring';
   }
 
-  /** The next request was sent with this method, whatever the parser says, and the connection ends after it. */
-  expectLast(method: string): void {
-    this.realMethod = method;
+  /** The next request was sent with this first line, whatever the parser says, and the connection ends after it. */
+  expectLast(method: string, url: string): void {
+    this.realLine = { method, url };
     this.retire();
   }
 
   request(incoming: IncomingMessage, response: ServerResponse): void {
-    if (this.realMethod !== undefined) incoming.method = this.realMethod;
-    this.realMethod = undefined;
+    if (this.realLine) Object.assign(incoming, this.realLine);
+    this.realLine = undefined;
+    this.latest = incoming;
     if (this.current) this.inTurn(() => this.serve(incoming, response));
     else this.serve(incoming, response);
   }
@@ -80,8 +83,14 @@ export class Http1Connection implements Connection, Http1Channel {
     this.door.onExchange(exchange);
   }
 
+  /** The parser has given up. Whole requests that came before are still answered. */
+  parseFailed(status: 400 | 431): void {
+    if (this.latest?.complete) this.inTurn(() => this.refuse(status));
+    else this.refuse(status);
+  }
+
   /** Ends a connection whose bytes can no longer be trusted to be requests. */
-  refuse(status: 400 | 431): void {
+  private refuse(status: 400 | 431): void {
     const { socket } = this;
     if (this.state === 'closing' && !this.current) return;
     this.state = 'closing';
@@ -101,6 +110,7 @@ export class Http1Connection implements Connection, Http1Channel {
 
   responseFinished(): void {
     this.current = undefined;
+    if (this.turns.length === 0) this.latest = undefined;
     this.turns.shift()?.();
   }
 

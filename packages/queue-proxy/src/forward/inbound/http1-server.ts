@@ -5,8 +5,8 @@ import { headerValue, indexOfHeader, removeHeader, serializeHead } from '../head
 import { HOP_HEADER_BYTES, MAX_HEAD_BYTES } from '../limits.ts';
 import type { Connection, Door } from './door.ts';
 import { Http1Connection } from './http1-connection.ts';
+import { oddRequestLine, type ParseError, restartWith } from './odd-request-line.ts';
 import { TunnelExchange } from './tunnel-exchange.ts';
-import { type ParseError, unlistedMethod, withStandInMethod } from './unlisted-method.ts';
 
 const { createServer } = process.getBuiltinModule('node:http');
 
@@ -37,8 +37,8 @@ export function createHttp1Server(door: Door): (socket: Socket) => Connection {
 
   function onUpgrade(incoming: IncomingMessage, socket: Duplex, rest: Buffer): void {
     const connection = connections.get(socket);
-    // A request with an unlisted method has no socket of its own to hand over.
-    if (connection && connection.socket !== socket) return connection.refuse(400);
+    // A request with an odd first line has no socket of its own to hand over.
+    if (connection && connection.socket !== socket) return connection.parseFailed(400);
     connection?.inTurn(() => {
       if (!connection.accepts(incoming) || door.offerUpgrade(incoming, connection.socket, rest)) return;
       if (!isIgnoredOffer(incoming)) return connection.begin(new TunnelExchange(connection, incoming, rest));
@@ -55,15 +55,15 @@ export function createHttp1Server(door: Door): (socket: Socket) => Connection {
   function onClientError(error: ParseError, source: Duplex): void {
     const connection = connections.get(source);
     if (!connection) return void source.destroy();
-    const method = source === connection.socket && !connection.busy ? unlistedMethod(error) : undefined;
-    if (method !== undefined) {
-      const stream = withStandInMethod(connection.socket, error.rawPacket!.subarray(method.length));
+    const line = source === connection.socket && !connection.busy ? oddRequestLine(error) : undefined;
+    if (line) {
+      const stream = restartWith(connection.socket, line.standIn);
       connections.set(stream, connection);
-      connection.expectLast(method);
+      connection.expectLast(line.method, line.target);
       return void server.emit('connection', stream);
     }
     const isParseError = error.code?.startsWith('HPE_') && error.code !== 'HPE_INVALID_EOF_STATE';
-    if (isParseError) connection.refuse(error.code === 'HPE_HEADER_OVERFLOW' ? 431 : 400);
+    if (isParseError) connection.parseFailed(error.code === 'HPE_HEADER_OVERFLOW' ? 431 : 400);
     else connection.socket.destroy();
   }
 

@@ -91,7 +91,8 @@ export class Http2Exchange extends BaseExchange implements Http2Transit {
     if (stream.writable) endWithTrailers(stream, endToEnd(trailers));
     if (stream.endAfterHeaders || stream.readableEnded) return;
     // The client is still sending, and may keep the stream open for as long as it likes.
-    if (!this.abort) stream.resume();
+    // If nothing has read from it, Node tells it to stop.
+    if (!this.abort && stream.readableFlowing !== null) stream.resume();
     if (stream.writableFinished) this.finish();
     else stream.once('finish', () => this.finish());
   }

@@ -12,10 +12,14 @@ const HTTP1_ONLY_MS = 60_000;
 /** Stream numbers run out at 2^31, and a client has the odd ones. */
 const MAX_STREAMS_EVER = 2 ** 29;
 
+/** Servers take many cancellations on one connection for an attack, and cut it with everybody's streams. */
+const MAX_CANCELLED = 100;
+
 interface Line {
   readonly session: ClientHttp2Session;
   active: number;
   started: number;
+  cancelled: number;
   idleSinceMs: number;
 }
 
@@ -69,8 +73,9 @@ export class Http2Pool {
     return undefined;
   }
 
-  private hasRoom({ session, active, started }: Line): boolean {
-    if (session.closed || session.destroyed || started >= MAX_STREAMS_EVER) return false;
+  private hasRoom({ session, active, started, cancelled }: Line): boolean {
+    if (session.closed || session.destroyed) return false;
+    if (started >= MAX_STREAMS_EVER || cancelled >= MAX_CANCELLED) return false;
     return active < Math.max(1, session.remoteSettings.maxConcurrentStreams ?? Infinity);
   }
 
@@ -80,7 +85,11 @@ export class Http2Pool {
 
   private start(line: Line, transit: Http2Transit, reused: boolean): void {
     try {
-      relayStream(line.session, reused, transit).on('close', () => --line.active === 0 && this.rest(line));
+      const stream = relayStream(line.session, reused, transit);
+      stream.on('close', () => {
+        if (stream.rstCode === http2.constants.NGHTTP2_CANCEL) line.cancelled++;
+        if (--line.active === 0) this.rest(line);
+      });
       line.active++;
       line.started++;
     } catch (error) {
@@ -111,7 +120,7 @@ export class Http2Pool {
     const waiting = new Set<Http2Transit>();
     const socket = dial(this.destination);
     const session = http2.connect('http://upstream', { ...SESSION_OPTIONS, createConnection: () => socket });
-    const line: Line = { session, active: 0, started: 0, idleSinceMs: 0 };
+    const line: Line = { session, active: 0, started: 0, cancelled: 0, idleSinceMs: 0 };
     let connected = false;
     let failure = new Error('The upstream does not speak HTTP/2');
 

@@ -53,8 +53,15 @@ export class UndiciConnection implements Dispatcher.DispatchHandler {
     this.heldBack = false;
     transit.abort = this.destroy;
     const { method, target: path, request, wholeBody: body } = transit;
-    // `verbatimHeaders` comes from our patch.
-    const options = { method, path, headers: request.headers, body, verbatimHeaders: true };
+    // `verbatimHeaders` comes from our patch. Without a `servername`, undici parses Host and may throw.
+    const options = {
+      method,
+      path,
+      headers: request.headers,
+      body,
+      verbatimHeaders: true,
+      servername: 'upstream',
+    };
     this.client.dispatch(options, this);
   }
 
@@ -104,7 +111,8 @@ export class UndiciConnection implements Dispatcher.DispatchHandler {
     this.onFree(this);
   }
 
-  onError(error: Error): void {
-    this.transit?.fail(error, this.reach);
+  onError(error: NodeJS.ErrnoException): void {
+    // A request that undici cannot express says nothing about the upstream, and would fare no better elsewhere.
+    this.transit?.fail(error, error.code === 'UND_ERR_INVALID_ARG' ? 'sent' : this.reach);
   }
 }
