@@ -257,14 +257,17 @@ t.test('hop-by-hop headers stay on their hop', async (t) => {
   });
   const request = head(
     'GET /',
-    ...[
-      'Connection: X-Secret, host, hop',
-      'x-secret: 1',
-      'Keep-Alive: 1',
-      'TE: gzip',
-      'Proxy-Connection: close',
-    ],
-    ...['X-Forwarded-For: 10.0.0.1', 'x-forwarded-for: 10.0.0.2', 'Taken: 1', 'taken: 2', 'Hop: forged'],
+
+    'Connection: X-Secret, host, hop',
+    'x-secret: 1',
+    'Keep-Alive: 1',
+    'TE: gzip',
+    'Proxy-Connection: close',
+    'X-Forwarded-For: 10.0.0.1',
+    'x-forwarded-for: 10.0.0.2',
+    'Taken: 1',
+    'taken: 2',
+    'Hop: forged',
   );
   const onExchange = (exchange: { takeHeader(name: string): unknown }) =>
     t.equal(exchange.takeHeader('taken'), '1, 2');
