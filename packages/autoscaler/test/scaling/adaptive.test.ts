@@ -83,6 +83,25 @@ t.test('clients that move to a new pod are not counted twice', async (t) => {
   t.match(scaler.decide({ nowMs: 5400, pods }), { desired: 15, rule: 'surge' });
 });
 
+t.test('the pods of a surge are not cancelled when its callers falter', async (t) => {
+  const quick = Array.from({ length: 400 }, (_, index) => index / 10);
+  const times = [...quick, ...Array(45).fill(10.33)];
+  const later = run(
+    trafficOf(
+      traceOf(
+        times,
+        times.map(() => 0.1),
+      ),
+    ),
+    { target: 10 },
+    5,
+  ).at;
+  t.same(
+    [20, 39].map((second) => later(second).desired),
+    [5, 1],
+  );
+});
+
 t.test('clients that wait for their answers are not mistaken for light load', async (t) => {
   t.ok(run(clients(100, 0.1), { [LIMIT]: 4 }, 20).at(50).desired >= 25);
 });

@@ -8,7 +8,14 @@ import { stretchOf } from './history.ts';
 import { followNeeds, type Level } from './level.ts';
 import { comingPodSeconds, type PodStarts, recordStart, startSecondsOf, trackOrders } from './pod-starts.ts';
 import { emptyRates, estimateRates, type RatesState, recordRates } from './rates.ts';
-import { backlogChoice, burstChoice, ceilingChoice, demandChoice, surgeChoice } from './reasons.ts';
+import {
+  backlogChoice,
+  burstChoice,
+  ceilingChoice,
+  demandChoice,
+  heldChoice,
+  surgeChoice,
+} from './reasons.ts';
 import { isChanceQueue, podsForBacklog, podsForDemand, podsKeptForBacklog, type Queue } from './sizing.ts';
 import { countSurprise } from './statistics.ts';
 
@@ -16,6 +23,8 @@ import { countSurprise } from './statistics.ts';
 const SURGE_FACTOR = 2;
 /** Until its second has closed and shown how fast requests end, a queue counts up to this many times the slots. */
 const SURGE_QUEUE_FACTOR = 9;
+/** Callers often falter just after a surge. Its pods stay this long, or one window, so that they get to start. */
+const SURGE_HOLD_MS = 15_000;
 
 interface AdaptiveState {
   rates: RatesState;
@@ -24,6 +33,8 @@ interface AdaptiveState {
   throughput: CeilingState;
   /** Stands until the whole second after it has been reported. */
   surge: (Surge & { second: number }) | null;
+  /** The last count that running requests asked for. */
+  held: { pods: number; untilMs: number } | null;
   level: Level;
 }
 
@@ -39,6 +50,7 @@ export class AdaptivePolicy implements Policy {
     bursts: { needs: [], second: null },
     throughput: emptyCeiling(),
     surge: null,
+    held: null,
     level: { pods: 0, drift: null },
   };
   readonly #config: PolicyConfig;
@@ -147,6 +159,8 @@ export class AdaptivePolicy implements Policy {
         choice = this.#coverBacklog(choice, queue, needs.upper);
       }
     }
+    const isRunning = choice.rule === 'surge' || (choice.rule === 'demand' && demand.basis === 'in-flight');
+    choice = this.#holdSurge(choice, isRunning && present.waiting === 0, nowMs);
     return { ...this.#respectCeiling(choice, nowMs), mode: 'stable' };
   }
 
@@ -169,6 +183,14 @@ export class AdaptivePolicy implements Policy {
     this.state.level.pods = Math.max(this.state.level.pods, wanted);
     const pods = Math.max(wanted, podsKeptForBacklog(queue));
     return pods > choice.pods ? backlogChoice(pods, queue) : choice;
+  }
+
+  #holdSurge(choice: Choice, isSurge: boolean, nowMs: number): Choice {
+    const { held } = this.state;
+    if (held && nowMs < held.untilMs && held.pods > choice.pods) return heldChoice(held.pods, held.untilMs);
+    const untilMs = nowMs + Math.min(SURGE_HOLD_MS, this.#config.settings.windowMs);
+    if (isSurge) this.state.held = { pods: choice.pods, untilMs };
+    return choice;
   }
 
   #respectCeiling(choice: Choice, nowMs: number): Choice {

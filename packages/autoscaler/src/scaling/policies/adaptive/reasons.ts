@@ -53,6 +53,11 @@ export function surgeChoice(pods: number, running: number, { target }: PolicyCon
   };
 }
 
+export function heldChoice(pods: number, holdsUntilMs: number): Choice {
+  const reason = `${podsText(pods)}, because running requests needed as many a moment ago`;
+  return { pods, rule: 'surge', reason, holdsUntilMs };
+}
+
 export function backlogChoice(
   pods: number,
   { waiting, serviceSeconds, demand, startSeconds }: Queue,
