@@ -1,2 +1,2 @@
 // The one place that imports prom-client. Its global registry is never used: each program passes its own.
-export { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+export { Counter, Gauge, Histogram, Registry } from 'prom-client';
