@@ -1,5 +1,6 @@
 // Why no autoscaler lists an object, found by reading the cluster with the user's own rights.
 import { CATALOGUE } from '@tidegate/shared/settings';
+import { nearest } from '@tidegate/shared/suggest';
 import { clusterDefaults, isOptedIn, readSettings, settingAnnotations } from '../kubernetes/annotations.ts';
 import {
   DEPLOYMENTS,
@@ -16,7 +17,6 @@ import {
   STATEFUL_SETS,
 } from '../kubernetes/api/index.ts';
 import { SETTING_PREFIX } from '../kubernetes/names.ts';
-import { nearest } from './suggest.ts';
 
 type Workload = Pick<KubeDeployment, 'metadata' | 'spec'>;
 type Found<Item> = Item & { kind: string };

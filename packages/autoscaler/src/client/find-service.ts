@@ -1,7 +1,7 @@
 import { UsageError, UserError } from '@tidegate/shared/errors';
+import { nearest } from '@tidegate/shared/suggest';
 import { type Choice, connect } from './connection/connect.ts';
 import type { Listing, Source } from './connection/source.ts';
-import { nearest } from './suggest.ts';
 import { announce } from './terminal/output.ts';
 import { printable } from './terminal/printable.ts';
 

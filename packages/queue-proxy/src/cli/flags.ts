@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '@tidegate/shared/errors';
 import type { Role } from '@tidegate/shared/protocol';
 import type { Setting } from '@tidegate/shared/settings/declare';
 import { requestSettings } from '@tidegate/shared/settings/requests';
-import { closest, distance } from 'fastest-levenshtein';
+import { nearest } from '@tidegate/shared/suggest';
 
 export interface Flag {
   /** What stands for its value in the help. A switch has none. */
@@ -117,8 +117,7 @@ export function readFlags(args: string[]): Given {
 }
 
 function unknownFlag(typed: string, name: string): UsageError {
-  const nearest = closest(name, [...FLAGS.keys()]);
-  const hint =
-    distance(name, nearest) <= Math.max(2, nearest.length / 3) ? `did you mean --${nearest}?` : 'see --help';
+  const meant = nearest(name, [...FLAGS.keys()]);
+  const hint = meant ? `did you mean --${meant}?` : 'see --help';
   return new UsageError(`${typed} is not a flag; ${hint}`);
 }

@@ -1,5 +1,5 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { UsageError } from '../errors.ts';
+import { nearest } from '../suggest.ts';
 import { CATALOGUE, type Settings } from './catalogue.ts';
 import { findConflicts } from './conflicts.ts';
 
@@ -62,9 +62,8 @@ export function settingsOf(values: Readonly<Record<string, string | number | boo
 
 export function describeUnknownSetting(name: string, spell: (name: string) => string = String): string {
   const typed = name.slice(0, 80);
-  const nearest = closest(typed.toLowerCase(), [...CATALOGUE.keys()]);
-  const isNear = distance(typed.toLowerCase(), nearest) <= Math.max(2, nearest.length / 3);
-  return `${spell(typed)} is not a setting${isNear ? `; did you mean ${spell(nearest)}?` : ''}`;
+  const meant = nearest(typed, [...CATALOGUE.keys()]);
+  return `${spell(typed)} is not a setting${meant ? `; did you mean ${spell(meant)}?` : ''}`;
 }
 
 function allowed(text: string, range: string): string {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CATALOGUE, type Layer } from '@tidegate/shared/settings';
-import { closest, distance } from 'fastest-levenshtein';
+import { nearest } from '@tidegate/shared/suggest';
 import { parse as parseShellWords } from 'shell-quote';
 import { isServiceName, NAME_RULE, parsePort, PORT_RULE, type ServiceDefinition } from './definition.ts';
 import { type Path, YamlFile, type YamlValue } from './yaml-file.ts';
@@ -65,10 +65,10 @@ function readFields(file: YamlFile, path: Path, value: YamlValue, keys: string[]
   const unknown = [...fields.keys()].find((key) => !keys.includes(key) && !key.startsWith('x-'));
   if (unknown === undefined) return fields;
   const typed = unknown.slice(0, 80);
-  const nearest = closest(typed.toLowerCase(), keys);
+  const meant = nearest(typed, keys);
   let advice = `the keys are ${keys.join(', ')}`;
   if (CATALOGUE.has(typed)) advice = 'put it under "settings:"';
-  else if (distance(typed.toLowerCase(), nearest) <= 2) advice = `did you mean ${nearest}?`;
+  else if (meant) advice = `did you mean ${meant}?`;
   throw file.error([...path, unknown], `${JSON.stringify(typed)} is not a key here; ${advice}`);
 }
 
