@@ -9,6 +9,8 @@ export interface Load {
   queued: number;
   /** Counted once, where the request first arrived. */
   arrivals: number;
+  /** Requests that got a slot. */
+  starts: number;
   /** Requests that had a slot and ended, with any outcome. */
   completions: number;
   /** Total time that the completed requests held a slot. */
@@ -24,6 +26,7 @@ export function emptyLoad(): Load {
     concurrency: 0,
     queued: 0,
     arrivals: 0,
+    starts: 0,
     completions: 0,
     serviceSeconds: 0,
     waitSeconds: 0,
@@ -35,6 +38,7 @@ export function addLoad(total: Load, part: Readonly<Load>): void {
   total.concurrency += part.concurrency;
   total.queued += part.queued;
   total.arrivals += part.arrivals;
+  total.starts += part.starts;
   total.completions += part.completions;
   total.serviceSeconds += part.serviceSeconds;
   total.waitSeconds += part.waitSeconds;

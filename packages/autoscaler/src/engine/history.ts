@@ -29,12 +29,12 @@ export class History {
   addSample({ second, load, complete }: Sample): void {
     // A lower bound of zero is no information.
     if (!complete && load.concurrency === 0 && load.arrivals === 0) return;
-    const { concurrency, queued, arrivals: rps, completions, waitSeconds } = load;
+    const { concurrency, queued, arrivals: rps, starts, rejections, waitSeconds } = load;
     this.#write(second, {
       concurrency,
       queued,
       rps,
-      waitSeconds: waitSeconds / Math.max(1, rps, completions),
+      waitSeconds: waitSeconds / Math.max(1, starts + rejections),
     });
   }
 

@@ -9,6 +9,7 @@ const Load = Type.Object({
   concurrency: Amount,
   queued: Amount,
   arrivals: Amount,
+  starts: Amount,
   completions: Amount,
   serviceSeconds: Amount,
   waitSeconds: Amount,

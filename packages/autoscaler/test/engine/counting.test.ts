@@ -136,6 +136,15 @@ t.test("a sidecar counts only for its own pod's Services and ports", async (t) =
   ]);
 });
 
+t.test('the mean wait is over the requests that got a slot, whenever they arrived', async (t) => {
+  const { engine, connect, seconds, lastSecond } = createWorld();
+  engine.declare(spec([pod('a')]));
+  const a = connect('a');
+  const loads = { 8080: load(24, { arrivals: 8, starts: 24, waitSeconds: 36 }) };
+  seconds(1, () => a.say({ type: 'report', second: lastSecond(), loads }));
+  t.same(engine.timeline(KEY).waitSeconds, [1.5]);
+});
+
 t.test('decisions go on when the clock jumps either way', async (t) => {
   for (const jumpMs of [3_600_000, -3_600_000]) {
     const { engine, connect, seconds, clock } = createWorld();

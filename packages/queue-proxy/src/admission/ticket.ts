@@ -37,6 +37,7 @@ export class Ticket {
       Number(phase === 'waiting') - Number(from === 'waiting'),
     );
     if (from === 'waiting') this.#meter.waited(nowMs - this.#sinceMs);
+    if (phase === 'running') this.#meter.started();
     this.#phase = phase;
     this.#sinceMs = nowMs;
   }

@@ -48,6 +48,10 @@ export class Meter {
     this.totals.waitSeconds += durationMs / 1000;
   }
 
+  started(): void {
+    this.#second.starts++;
+  }
+
   completed(durationMs: number): void {
     this.#second.completions++;
     this.#second.serviceSeconds += durationMs / 1000;

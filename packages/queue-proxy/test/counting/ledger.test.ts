@@ -24,11 +24,19 @@ t.test('a request is weighted by time, and split at the second', async (t) => {
   clock.advance(500);
   ticket.end('answered', 200);
   clock.advance(1750);
-  const none = { queued: 0, arrivals: 0, completions: 0, serviceSeconds: 0, waitSeconds: 0, rejections: 0 };
+  const none = {
+    queued: 0,
+    arrivals: 0,
+    starts: 0,
+    completions: 0,
+    serviceSeconds: 0,
+    waitSeconds: 0,
+    rejections: 0,
+  };
   t.same(
     reports.map(({ second, loads }) => [second, loads]),
     [
-      [100, { 80: { ...none, concurrency: 0.5, queued: 0.25, arrivals: 1, waitSeconds: 0.25 } }],
+      [100, { 80: { ...none, concurrency: 0.5, queued: 0.25, arrivals: 1, starts: 1, waitSeconds: 0.25 } }],
       [101, { 80: { ...none, concurrency: 0.25, completions: 1, serviceSeconds: 0.5 } }],
       [102, {}],
     ],

@@ -98,6 +98,7 @@ export class ModelService {
       const wait = this.now - this.#arrivedAt[this.#head]!;
       const endsAt = this.#traffic.endOf(this.now, this.#durations[this.#head++]!);
       this.#running.push({ endsAt, startedAt: this.now, pod });
+      this.#load.starts++;
       this.#load.waitSeconds += wait;
       this.waits.push(wait);
     }
