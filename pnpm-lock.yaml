@@ -301,9 +301,6 @@ importers:
       echarts:
         specifier: ^6.1.0
         version: 6.1.0
-      fastest-levenshtein:
-        specifier: ^1.0.16
-        version: 1.0.16
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
