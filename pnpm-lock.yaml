@@ -401,9 +401,6 @@ importers:
       '@tidegate/shared':
         specifier: workspace:*
         version: link:../shared
-      fastest-levenshtein:
-        specifier: ^1.0.16
-        version: 1.0.16
       http-proxy:
         specifier: ^1.18.1
         version: 1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0))
