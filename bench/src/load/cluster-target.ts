@@ -27,8 +27,9 @@ export async function clusterTarget(): Promise<Target> {
         return {
           url: await apps.untilServing(name),
           detailUrl: `${adminUrl}/api/v1/services/${apps.name}/${name}`,
-          remove: async () =>
-            void (await apps.kubectl('delete', 'service,deployment', name, '--cascade=foreground')),
+          async remove() {
+            await apps.kubectl('delete', 'service,deployment', name, '--cascade=foreground');
+          },
         };
       },
       close,
