@@ -6,6 +6,9 @@ import type { Choice } from './policy.ts';
 import type { Doubt } from './track.ts';
 import type { PodCounts } from './types.ts';
 
+/** As long as a Deployment waits by default before it calls a rollout stuck. */
+const MIN_START_ALLOWANCE_MS = 600_000;
+
 /** What the bounds remember. */
 export interface BoundsState {
   delay: DelayHistory;
@@ -91,7 +94,8 @@ function doubts(choice: Choice, { pods: { requested }, doubt, lastPodDoubt }: Bo
 function podStarting(choice: Choice, { nowMs, pods, settings, state }: BoundsInput): Choice {
   const isStarting = pods.ready === 0 && pods.starting > 0 && pods.requested > 0;
   state.startingSinceMs = isStarting ? (state.startingSinceMs ?? nowMs) : null;
-  const untilMs = (state.startingSinceMs ?? -Infinity) + settings.wakeTimeoutMs;
+  const untilMs =
+    (state.startingSinceMs ?? -Infinity) + Math.max(settings.wakeTimeoutMs, MIN_START_ALLOWANCE_MS);
   if (choice.pods > 0 || nowMs >= untilMs) return choice;
   return overrule(choice, 1, 'pod-starting', 'the only pod is still starting', untilMs);
 }

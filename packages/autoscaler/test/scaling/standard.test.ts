@@ -80,11 +80,11 @@ t.test('a wake', async (t) => {
     const service = settled(50);
     t.has(service.wake(500), { desired: 5, stable: 50 });
   });
-  t.test('leaves a slow pod to start after its caller gave up, for as long as wake-timeout', async (t) => {
-    const service = settled(0, { window: '6s', 'wake-timeout': '100s' });
+  t.test('leaves a slow pod to start after its caller gave up, for ten minutes', async (t) => {
+    const service = settled(0, { window: '6s', 'wake-timeout': '10s' });
     service.frozen = true;
     service.wake(500);
-    t.same(changes(service.run(99, 0)), [1]);
+    t.same(changes(service.run(599, 0)), [1]);
     t.equal(service.last.rule, 'pod-starting');
     t.equal(service.run(3, 0).at(-1), 0);
   });

@@ -39,7 +39,8 @@ export class Service {
   readonly #runtime: Runtime;
   readonly #queue: WaitQueue<HeldTicket>;
   #roomUsed = 0;
-  #podsSinceMs = -Infinity;
+  /** When the first pod came or the last one went. */
+  #crossedZeroAtMs = -Infinity;
   #wokenAtMs = -Infinity;
   /** Pods found full since the queue was last empty. Each widens the search by one, so it doubles each round. */
   #misses = 0;
@@ -54,11 +55,10 @@ export class Service {
     };
     this.pods = new Pods({ ...options, onNews }, runtime);
     this.#queue = new WaitQueue(runtime.clock, {
-      // Time spent waiting for a first pod is not held against the wait for a slot.
+      // The wait for a first pod and the wait for a slot are not held against each other.
       deadlineMs: (arrivedAtMs) =>
-        this.#isAtZero
-          ? arrivedAtMs + this.route.wakeTimeoutMs
-          : Math.max(arrivedAtMs, this.#podsSinceMs) + this.route.queueTimeoutMs,
+        Math.max(arrivedAtMs, this.#crossedZeroAtMs) +
+        (this.#isAtZero ? this.route.wakeTimeoutMs : this.route.queueTimeoutMs),
       onExpired: (ticket) => {
         this.#countRoom();
         ticket.refuse(this.#isAtZero ? 'wake-timeout' : 'queue-timeout');
@@ -77,8 +77,8 @@ export class Service {
   update(route: Route): void {
     const wasAtZero = this.#isAtZero;
     this.pods.update(route);
-    if (wasAtZero && !this.#isAtZero) {
-      this.#podsSinceMs = this.#runtime.clock.monotonic();
+    if (wasAtZero !== this.#isAtZero) {
+      this.#crossedZeroAtMs = this.#runtime.clock.monotonic();
       this.#wokenAtMs = -Infinity;
     }
     if (!wasAtZero) this.wakeIfHolding();
