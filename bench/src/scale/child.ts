@@ -51,7 +51,10 @@ async function bundle(file: string): Promise<string> {
     bundle: true,
     platform: 'node',
     format: 'esm',
-    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+    // Bundled CommonJS libraries still call require() for Node's own modules.
+    banner: {
+      js: `const require = process.getBuiltinModule('module').createRequire(${JSON.stringify(outfile)});`,
+    },
   });
   return outfile;
 }
