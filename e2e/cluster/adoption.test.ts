@@ -133,3 +133,12 @@ t.test('what cannot be handled is declined with the reason', long(), async (t) =
   await untilEvent(apps, 'host', 'HostNetwork');
   t.same([await apps.replicas('headless'), await apps.replicas('host')], [0, 0]);
 });
+
+t.test('a selector that moves to pods without our port name keeps its endpoints', long(), async (t) => {
+  const [, green] = app('green', { targetPort: 8080 });
+  await apps.apply([...app('blue', { targetPort: 8080, settings: { 'min-scale': 1 } }), green]);
+  await Promise.all([untilSwitched('blue'), apps.untilPods('green', 1, { sidecar: false })]);
+  const patch = ['-p', '{"spec":{"selector":{"app":"green"}}}', '-o', 'jsonpath={.spec.ports[0].targetPort}'];
+  t.equal(await apps.kubectl('patch', 'service', 'blue', ...patch), '8080');
+  await apps.untilPods('green', 1);
+});

@@ -53,6 +53,15 @@ webhooks:
         expression: has(object.metadata.labels)
       - name: long-running
         expression: object.spec.restartPolicy == 'Always'
+  - {{ include "tidegate.webhook" (list $ "reselect") | nindent 4 | trim }}
+    {{- include "tidegate.webhookScope" . | nindent 4 }}
+    rules:
+      - { apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [services] }
+    matchConditions:
+      - name: adopted-and-selector-changed
+        expression: >-
+          has(object.metadata.annotations) && 'tidegate.dev/state' in object.metadata.annotations &&
+          has(object.spec.selector) && has(oldObject.spec.selector) && object.spec.selector != oldObject.spec.selector
   - {{ include "tidegate.webhook" (list $ "check-mutating") | nindent 4 | trim }}
     {{- include "tidegate.selfCheckScope" . | nindent 4 }}
 ---

@@ -6,6 +6,7 @@ import fastify, { type FastifyInstance } from 'fastify';
 import type { Server } from 'node:https';
 import { createPatch } from 'rfc6902';
 import { inject, type InjectionConfig } from '../injection/inject.ts';
+import { withOriginalTargets } from './reselect.ts';
 import { markCheck, refuseMarkedCheck } from './self-check.ts';
 import { validate, type ValidationConfig } from './validation.ts';
 
@@ -85,6 +86,10 @@ export function createWebhookServer(options: WebhookOptions): FastifyInstance<Se
     const { outcome, pod, warnings } = inject(object as V1Pod, await servicesIn(namespace), options);
     return { outcome, warnings, ...(outcome === 'injected' && { changed: pod }) };
   });
+  route('reselect', ({ object }) => ({
+    outcome: 'restored',
+    changed: withOriginalTargets(object as V1Service),
+  }));
   route('validate', ({ object, oldObject }) => {
     const verdict = validate(object, oldObject ?? null, options);
     return { outcome: verdict.errors.length > 0 ? 'refused' : 'allowed', ...verdict };

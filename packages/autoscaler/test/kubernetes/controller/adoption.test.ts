@@ -77,3 +77,35 @@ t.test('the load is unknown while a port or a pod passes the sidecars by', async
   t.match(blind('tidegate-8080', [injected], ['uid-new']), /connections made before/);
   t.equal(blind('tidegate-8080', [injected], ['uid-other']), undefined);
 });
+
+t.test('a name that works is kept when the user names the port later', async (t) => {
+  const ports = [{ containerPort: 8080, name: 'http' }];
+  const pods = [pod('new', { sidecarAs: 'tidegate-8080', ports })];
+  t.same(planSwitch(see(service('tidegate-8080'), [deployment({ ports })], pods)).changes, []);
+});
+
+t.test('a borrowed name that the user moves to another port is theirs', async (t) => {
+  const annotations = {
+    'autoscaling.tidegate.dev/target': '10',
+    ...stored({ targetPorts: { 80: { original: 8080, name: 'http' } } }),
+  };
+  const ports = [{ containerPort: 9090, name: 'http' }];
+  const seen = see(service('http', annotations), [deployment({ ports })], [pod('moved', { ports })]);
+  t.same(
+    [target(planSwitch(seen)), target(planRestore(seen)), planSwitch(seen).switched],
+    ['http', 'http', {}],
+  );
+});
+
+t.test('pods and ports that Kubernetes passes over do not make the load unknown', async (t) => {
+  const web = service('http');
+  web.spec.ports.push({ name: 'leftover', port: 81, targetPort: 'metrics' });
+  const pods = [pod('app', { sidecarAs: 'http' }), pod('job', { more: { ownerReferences: [] } })];
+  const seen = see(web, [deployment({ ports: [{ containerPort: 8080, name: 'http' }] })], pods);
+  t.same(
+    [seen.pods.map(({ metadata }) => metadata.name), seen.ports.map(({ name }) => name)],
+    [['app'], ['http']],
+  );
+  const { blind, warnings } = diagnose(seen, { autoscalers: [], bypassedPods: new Set(), nowMs: 0 });
+  t.same([blind, warnings.map(({ code }) => code)], [undefined, ['port-not-found']]);
+});

@@ -1,6 +1,6 @@
 // A numeric `targetPort` passes the sidecar by, so it is replaced with a name that the sidecar takes over.
 import type { V1PodSpec, V1ServicePort } from '@kubernetes/client-node';
-import { appPortOf, hasPortName, portNameFor } from '../../pod-ports.ts';
+import { appPortOf, hasPortName, portNameFor, sidecarPorts } from '../../pod-ports.ts';
 import type { Observation } from '../observe/observation.ts';
 import { isLive, specOf } from '../observe/pods.ts';
 import type { OwnerState } from '../stored.ts';
@@ -34,6 +34,9 @@ export function planSwitch(seen: Observation): PortSwitch {
     if (!seen.ports.some((proxied) => proxied.name === name)) return original;
     const allHave = (specs: V1PodSpec[], portName: string): boolean =>
       specs.every((spec) => hasPortName(portName, spec) && appPortOf(portName, spec) === original);
+    // A name that works is kept: one that the user gave the port later stays with the app in running pods.
+    const works = (spec: V1PodSpec): boolean => sidecarPorts(spec)?.get(String(current)) === original;
+    if (current !== undefined && pods.length > 0 && pods.every(works)) return current;
     const wanted = reference && portNameFor(original, reference);
     if (wanted && allHave([...templates, ...pods], wanted)) return wanted;
     return typeof current === 'string' && allHave(pods, current) ? current : original;

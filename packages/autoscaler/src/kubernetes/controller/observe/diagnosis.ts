@@ -1,7 +1,6 @@
 // What users should know about a managed Service, and whether its load can be trusted.
 import type { Warning } from '../../../engine/types.ts';
 import { podWarnings } from '../../pod-eligibility.ts';
-import { appPortOf } from '../../pod-ports.ts';
 import { warning, type WarningCode } from '../reasons.ts';
 import { isHeld, type Observation } from './observation.ts';
 import { isCovered, isLive, podTroubles, specOf } from './pods.ts';
@@ -69,18 +68,15 @@ function directConnections({ pods }: Observation, bypassedPods: ReadonlySet<stri
   return { code: 'direct-connections', cause };
 }
 
-function portWarnings({ service, ports, workload, settings }: Observation): Warning[] {
-  const template = workload?.object?.spec?.template.spec;
-  const warnings = ports
-    .filter(({ targetPort }) => template && appPortOf(targetPort, template) === undefined)
-    .map(({ port, targetPort }) =>
-      warning(
-        'port-not-found',
-        `Port ${port} has the targetPort ${targetPort}, but ${workload?.title} has no port of that name`,
-      ),
-    );
+function portWarnings({ service, ports, portsNotFound, workload, settings }: Observation): Warning[] {
+  const warnings = portsNotFound.map(({ port, targetPort }) =>
+    warning(
+      'port-not-found',
+      `Port ${port} has the targetPort ${targetPort}, but ${workload?.title} has no port of that name`,
+    ),
+  );
   const unproxied = (service?.spec?.ports ?? [])
-    .filter(({ name = '' }) => !ports.some((proxied) => proxied.name === name))
+    .filter(({ name = '' }) => ![...ports, ...portsNotFound].some((proxied) => proxied.name === name))
     .filter(
       ({ name = '', port }) =>
         !settings.skipPorts.includes(name) && !settings.skipPorts.includes(String(port)),

@@ -9,12 +9,13 @@ import type { Warning } from '../../../engine/types.ts';
 import { isOptedIn, readSettings, settingAnnotations } from '../../annotations.ts';
 import type { ClusterCache, KubeEndpointSlice, KubePod, KubeService } from '../../api/index.ts';
 import { declinePod } from '../../pod-eligibility.ts';
+import { appPortOf } from '../../pod-ports.ts';
 import { planPorts, type ProxiedPort } from '../../service-ports.ts';
 import { warning } from '../reasons.ts';
 import { isOurSlice, isRouted } from '../sleep/slices.ts';
 import { OwnerState, parseStored, STATE_ANNOTATION } from '../stored.ts';
 import type { Owner, OwnerObject } from './owner.ts';
-import { isServing } from './pods.ts';
+import { isServing, specOf } from './pods.ts';
 import { ownsPod, type Workload } from './workload.ts';
 import type { Workloads } from './workloads.ts';
 
@@ -32,6 +33,8 @@ export interface Observation extends ResolvedSettings {
   /** The annotations that `settings` came from. */
   annotations: Record<string, string>;
   ports: ProxiedPort[];
+  /** Ports whose `targetPort` is a name that the workload lacks. They are in `ports` only if all are. */
+  portsNotFound: ProxiedPort[];
   workload: Workload | undefined;
   /** Every Deployment and StatefulSet behind the Service. */
   matching: Workload[];
@@ -49,7 +52,7 @@ export interface Sources {
   isReleasing: () => boolean;
 }
 
-type Behind = Pick<Observation, 'ports' | 'workload' | 'matching' | 'pods'> & {
+type Behind = Pick<Observation, 'ports' | 'portsNotFound' | 'workload' | 'matching' | 'pods'> & {
   warning?: Warning;
   declined?: Warning;
 };
@@ -80,7 +83,7 @@ export function observe(
     owner,
     object,
     service,
-    stored,
+    stored: stored && withoutMovedNames(stored, behind.workload),
     isOptedIn: wantsIn,
     isManaged: wantsIn && isUsable && !declined,
     ourSlices: slices.filter(isOurSlice),
@@ -139,6 +142,15 @@ function chooseSettings(
   return { settings, origins, annotations, warnings, isUsable };
 }
 
+/** A user who gives a name that we borrowed to another port has made it their own, and the old number is void. */
+function withoutMovedNames(stored: OwnerState, workload: Workload | undefined): OwnerState {
+  const template = specOf(workload?.object?.spec?.template);
+  const records = Object.entries(stored.targetPorts).filter(
+    ([, { name, original }]) => (appPortOf(name, template) ?? original) === original,
+  );
+  return { ...stored, targetPorts: Object.fromEntries(records) };
+}
+
 function behindService(
   { cache, workloads }: Sources,
   service: KubeService,
@@ -149,13 +161,26 @@ function behindService(
   const selector = service.spec?.selector;
   const plan = planPorts(service, settings);
   const found = workloads.find(namespace, selector, settings.scaleTarget, stored?.workload);
-  const pods = cache.podsMatching(namespace, selector);
-  const sample = found.workload && (found.workload.object?.spec?.template ?? pods[0]);
+  const { workload } = found;
+  const planned = plan.ok ? plan.ports : [];
+  const template = workload?.object?.spec?.template;
+  // Kubernetes passes over a pod without the port, such as a job that shares the app's labels, and a port that no pod has.
+  const has = (pod: Pick<KubePod, 'spec'>, { targetPort }: ProxiedPort): boolean =>
+    appPortOf(targetPort, specOf(pod)) !== undefined;
+  const pods = cache
+    .podsMatching(namespace, selector)
+    .filter((pod) => (workload && ownsPod(workload, pod)) || planned.some((port) => has(pod, port)));
+  const portsNotFound = planned.filter(
+    (port) => template && ![template, ...pods].some((pod) => has(pod, port)),
+  );
+  const ports = planned.filter((port) => !portsNotFound.includes(port));
+  const sample = workload && (template ?? pods[0]);
   return {
     ...found,
-    workload: found.workload,
+    workload,
     pods,
-    ports: plan.ok ? plan.ports : [],
+    ports: ports.length > 0 ? ports : planned,
+    portsNotFound,
     declined: plan.ok ? (sample && declinePod(sample)) || undefined : plan.declined,
   };
 }
@@ -173,6 +198,7 @@ function behindWorker({ cache, workloads }: Sources, owner: Owner, { settings }:
     workload,
     matching: [],
     ports: [],
+    portsNotFound: [],
     pods: candidates.filter((pod) => workload && ownsPod(workload, pod)),
     declined: metric && warning('needs-service', message),
   };
