@@ -67,7 +67,7 @@ export class Sidecar implements Proxy {
     this.#lender = new Lender({
       clock,
       slots,
-      isLending: () => this.#readiness.isReady && !this.#isDraining,
+      isLending: () => this.#readiness.isSound && !this.#isDraining,
       onSlotsReturned: () => this.#admission.fill(),
     });
     this.#admission = new Admission({
@@ -93,6 +93,7 @@ export class Sidecar implements Proxy {
           slots.isOpen = true;
           this.#admission.fill();
         },
+        onReassured: () => this.#admission.fill(),
         onChange: () => {
           this.#reporter.sendStatus();
           this.#admission.fill();

@@ -3,7 +3,7 @@ import { Client, credentials, Server, ServerCredentials } from '@grpc/grpc-js';
 import fc from 'fast-check';
 import t from 'tap';
 import { WebSocket } from 'ws';
-import { call, freePort } from '../harness/app.ts';
+import { call, freePort, startApp } from '../harness/app.ts';
 import { Peer, until } from '../harness/peer.ts';
 import {
   configOf,
@@ -46,6 +46,23 @@ t.test('a backlog waits in the activators, and goes to whichever pod has room fi
   await until(() => pods[1].app.finishAll() ?? pods[1].app.seen.length === 4);
   for (const { app } of pods) app.finishAll();
   t.ok(await allAnswered(calls));
+});
+
+t.test('a crashed app costs only what it was running, and takes work again once it is back', async (t) => {
+  const { pods, activators, held, sum } = await startFleet(t, 2, LIMIT_1);
+  const calls = Array.from({ length: 12 }, (_, n) => call(pods[0].port, `/hold/${n}`, { body: 'body' }));
+  await until(async () => held() === 2 && (await sum(activators, 'requests_waiting')) === 10);
+  pods[1].app.stop();
+  await pods[1].reaches('ready', 0);
+  t.equal(await sum(activators, 'requests_waiting'), 10);
+  const restarted = await startApp(t, pods[1].app.port);
+  await until(() => restarted.held.size === 1);
+  const apps = [pods[0].app, restarted];
+  await until(async () => {
+    for (const app of apps) app.finishAll();
+    return (await sum(pods, 'requests_open')) === 0;
+  });
+  t.equal((await Promise.all(calls)).filter(({ status }) => status === 200).length, 11);
 });
 
 t.test('a killed activator costs only what it held, and without any the sidecar queues', async (t) => {

@@ -8,7 +8,6 @@ const REFUSED_PACE = { minMs: 5, share: 1 / 500, maxMs: 250 };
 const FAILED_PACE = { minMs: 25, share: 1 / 50, maxMs: Infinity };
 /** A probe that is slow to fail keeps the app busy for at most a fifth of the time. */
 const REST_PER_ATTEMPT = 4;
-const MIN_HURRY_GAP_MS = 50;
 
 export type RunCheck = (check: Check, timeoutMs: number) => Promise<CheckResult>;
 
@@ -43,14 +42,6 @@ export class Prober {
   stop(): void {
     this.#isStopped = true;
     this.#cancelWait?.();
-  }
-
-  /** Brings the next attempt forward. The app's own probes keep their pace, which their thresholds count on. */
-  hurry(): void {
-    if (!this.#probe.isImplied || !this.#cancelWait || this.#isStopped) return;
-    if (this.#clock.monotonic() - this.#attemptedAtMs < MIN_HURRY_GAP_MS) return;
-    this.#cancelWait();
-    void this.#attempt();
   }
 
   #schedule(delayMs: number): void {

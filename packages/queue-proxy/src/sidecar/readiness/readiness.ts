@@ -3,6 +3,7 @@ import type { Address } from '@tidegate/shared/protocol';
 import { atMost } from '../../lifecycle/waiting.ts';
 import type { Runtime } from '../../runtime.ts';
 import { runCheck } from './checks.ts';
+import { CrashWatch } from './crash-watch.ts';
 import { listeningProbe, type Probe } from './probe.ts';
 import { Prober } from './prober.ts';
 
@@ -19,6 +20,8 @@ export interface ReadinessOptions {
   /** The app listens, or has had its time. Callers that reach an unready app are served, as without a sidecar. */
   onStarted(): void;
   onChange(): void;
+  /** `isSound` may have become true. */
+  onReassured(): void;
 }
 
 /** Whether the app listens, and whether it is ready. */
@@ -28,6 +31,7 @@ export class Readiness {
   readonly #runtime: Runtime;
   readonly #portProbers: Prober[];
   readonly #judges: Prober[];
+  readonly #crashWatch: CrashWatch;
   readonly #firstReady: Promise<void>;
   #markFirstReady: () => void = () => {};
   #hasStarted = false;
@@ -38,12 +42,28 @@ export class Readiness {
     this.#options = options;
     this.#runtime = runtime;
     const prober = (probe: Probe): Prober => new Prober(probe, runtime.clock, runCheck, () => this.#update());
-    this.#portProbers = options.appPorts.map(({ host, port }) => prober(listeningProbe(host, port)));
+    this.#crashWatch = new CrashWatch(runtime.clock, () => {
+      this.#update();
+      options.onReassured();
+    });
+    this.#portProbers = options.appPorts.map(({ host, port }) => {
+      const probe = listeningProbe(host, port);
+      return new Prober(probe, runtime.clock, runCheck, () => {
+        this.#crashWatch.noteListening(probe);
+        this.#update();
+      });
+    });
     this.#judges = options.probes.length > 0 ? options.probes.map(prober) : this.#portProbers;
     this.#firstReady = new Promise((resolve) => (this.#markFirstReady = resolve));
   }
 
+  /** Ready, and not under suspicion for a request that has just failed. */
+  get isSound(): boolean {
+    return this.isReady && !this.#crashWatch.isLooking;
+  }
+
   get cause(): string | undefined {
+    if (this.#crashWatch.hasCrashed) return 'it has stopped listening';
     return this.#judges.find((prober) => !prober.isPassing)?.cause;
   }
 
@@ -60,6 +80,7 @@ export class Readiness {
 
   stop(): void {
     this.#cancelStartWait?.();
+    this.#crashWatch.stop();
     for (const prober of this.#all()) prober.stop();
   }
 
@@ -70,7 +91,7 @@ export class Readiness {
       this.#failureLoggedAtMs = clock.monotonic();
       log.warn({ cause: error?.message }, 'the app failed a request');
     }
-    for (const prober of this.#portProbers) prober.hurry();
+    void this.#crashWatch.look();
   }
 
   /** Holds the kubelet's probe of a starting app, so that it hears of readiness at once and not a period later. */
@@ -86,13 +107,15 @@ export class Readiness {
     if (this.#hasStarted) return;
     this.#hasStarted = true;
     this.#cancelStartWait?.();
-    if (this.#judges !== this.#portProbers) for (const prober of this.#portProbers) prober.stop();
     this.#options.onStarted();
   }
 
   #update(): void {
-    const isReady = this.#judges.every((prober) => prober.isPassing);
+    const isReady = !this.#crashWatch.hasCrashed && this.#judges.every((prober) => prober.isPassing);
     if (isReady || this.#portProbers.some((prober) => prober.isPassing)) this.#markStarted();
+    // The app's own probes judge it, so a port needs no more probing once it is known to listen.
+    if (this.#judges !== this.#portProbers)
+      for (const prober of this.#portProbers) if (prober.isPassing) prober.stop();
     if (isReady === this.isReady) return;
     this.isReady = isReady;
     this.#options.onChange();
