@@ -1,7 +1,8 @@
 import { messageOf } from '@tidegate/shared/errors';
 import type { Decision } from '../../../scaling/types.ts';
+import type { KubePod } from '../../api/index.ts';
 import { isHeld } from '../observe/observation.ts';
-import { isLive } from '../observe/pods.ts';
+import { isLive, isServing } from '../observe/pods.ts';
 import { otherWriterOf, ownsPod, type Workload } from '../observe/workload.ts';
 import { Pacer } from '../pacer.ts';
 import type { StepParts } from '../parts.ts';
@@ -131,7 +132,10 @@ export class ScaleWriter {
     if (!asked?.declaredAs) return true;
     const inFlight = await this.#parts.engine.inFlight(asked.declaredAs);
     const pods = asked.seen.pods.filter((pod) => isLive(pod) && (!workload.object || ownsPod(workload, pod)));
-    if (toZero) return pods.every(({ metadata }) => !inFlight.get(metadata.uid));
+    // Silence is not idleness, except in a pod that takes no requests.
+    const isIdle = (pod: KubePod): boolean =>
+      (inFlight.get(pod.metadata.uid) ?? Number(isServing(pod))) === 0;
+    if (toZero) return pods.every(isIdle);
     // A StatefulSet removes its highest ordinals, whatever they cost.
     if (workload.resource.kind === 'StatefulSet') return true;
     await writeCosts(this.#parts, planCosts(pods, inFlight)).catch((error: unknown) =>
