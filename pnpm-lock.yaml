@@ -186,7 +186,7 @@ overrides:
 
 patchedDependencies:
   http-proxy@1.18.1: 07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51
-  undici@7.30.5: 5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893
+  undici@7.30.5: 156bc4077ab32dd59e04872405105e7c44902ea813dcae30863ec123f5dd7c35
 
 importers:
 
@@ -360,7 +360,7 @@ importers:
         version: 1.4.7
       undici:
         specifier: ^7.30.5
-        version: 7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893)
+        version: 7.30.5(patch_hash=156bc4077ab32dd59e04872405105e7c44902ea813dcae30863ec123f5dd7c35)
       uplot:
         specifier: ^1.6.32
         version: 1.6.32
@@ -406,7 +406,7 @@ importers:
         version: 1.18.1(patch_hash=07726fb7066b6406afbabe5925e09ce1e21ac1e8004ae090d2db4336244d0a51)(debug@4.4.3(supports-color@7.2.0))
       undici:
         specifier: ^7.30.5
-        version: 7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893)
+        version: 7.30.5(patch_hash=156bc4077ab32dd59e04872405105e7c44902ea813dcae30863ec123f5dd7c35)
       ws:
         specifier: ^8.23.4
         version: 8.23.4
@@ -5496,7 +5496,7 @@ snapshots:
 
   undici@6.29.2: {}
 
-  undici@7.30.5(patch_hash=5a8ed9390c025ac4af113455da5864f43627bb3fad38523d189cbab7197a4893): {}
+  undici@7.30.5(patch_hash=156bc4077ab32dd59e04872405105e7c44902ea813dcae30863ec123f5dd7c35): {}
 
   uplot@1.6.32: {}
 

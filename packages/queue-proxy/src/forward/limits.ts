@@ -27,5 +27,5 @@ export const TCP_KEEP_ALIVE_MS = 60_000;
 /** How long a connection must be silent before we close it unasked. A busy client's next request comes sooner. */
 export const CLOSING_SILENCE_MS = 250;
 
-/** How long a tunnel that one side has closed may stay silent. A client that has left looks the same, and holds a slot. */
-export const HALF_CLOSED_TUNNEL_MS = 1000;
+/** How long a tunnel that one side has closed may stay silent. */
+export const HALF_CLOSED_TUNNEL_MS = 30_000;

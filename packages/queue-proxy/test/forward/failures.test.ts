@@ -105,6 +105,24 @@ t.test('a waiting upload that is reset is noticed, though it is not being read',
   t.strictSame(await proxy.ended(), ['client-left 0']);
 });
 
+t.test('a waiting upload is dropped if its client has closed, and unharmed if not', async (t) => {
+  const app = await httpApp(t, (request, response) =>
+    request.resume().on('end', () => response.end('whole')),
+  );
+  const proxy = await proxyTo(t, app.port, { hold: true });
+  const upload = (bytes: number) =>
+    rawClient(proxy.port, head('POST /', `Content-Length: ${bytes}`) + 'x'.repeat(bytes));
+  const staying = upload(1_000_000);
+  await until(() => proxy.exchanges.length === 1);
+  const leaving = [upload(200_000), upload(1_000_000)];
+  await until(() => proxy.exchanges.length === 3);
+  for (const { socket } of leaving) socket.destroy();
+  t.strictSame(await proxy.ended(2), ['client-left 0', 'client-left 0']);
+  await staying.sees('HT');
+  proxy.exchanges[0]!.forward(proxy.upstream);
+  t.match(await staying.sees('whole'), /^HTTP\/1.1 200 OK\r\n/);
+});
+
 t.test('an HTTP/1.0 client can tell that a body was cut short', async (t) => {
   const app = await rawApp(t, (socket) => socket.write(HALF));
   const client = rawClient((await proxyTo(t, app.port)).port, 'GET / HTTP/1.0\r\n\r\n');

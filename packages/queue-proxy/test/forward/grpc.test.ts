@@ -110,10 +110,9 @@ t.test('our own refusals are gRPC statuses', async (t) => {
     t.match(await unary(t, proxy.port, 'hi'), { code, details: '100% full.' });
     t.strictSame(await proxy.ended(), [`answered ${status}`]);
   }
-  for (const port of [await deadPort(t), (await httpApp(t, () => {})).port]) {
-    t.match(await unary(t, (await proxyTo(t, port)).port, 'hi'), {
-      code: UNAVAILABLE,
-      details: /could not be reached/,
-    });
-  }
+  const forward = { onUndelivered: () => t.fail('an app that answers in HTTP/1.1 has been reached') };
+  const http1Only = await proxyTo(t, (await httpApp(t, () => {})).port, { forward });
+  t.match(await unary(t, http1Only.port, 'hi'), { code: UNAVAILABLE, details: /failed to answer/ });
+  const down = await proxyTo(t, await deadPort(t));
+  t.match(await unary(t, down.port, 'hi'), { code: UNAVAILABLE, details: /could not be reached/ });
 });

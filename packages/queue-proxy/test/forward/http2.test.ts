@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import http2 from 'node:http2';
+import { ManualClock } from '@tidegate/shared/manual-clock';
 import t, { type Test } from 'tap';
 import { compare, deadPort, HOST, httpApp, listen, plateau, proxyTo, until } from './support.ts';
 
@@ -203,4 +204,29 @@ t.test('a polite close is a GOAWAY that lets streams finish', async (t) => {
   await once(session, 'goaway');
   t.match(await observe(stream.end('still served')), { text: 'still served', code: 0 });
   await closed;
+});
+
+t.test('a new connection to a draining door is not closed under its first requests', async (t) => {
+  const app = await http2App(t, (stream) => stream.end('ok'));
+  const clock = new ManualClock();
+  const proxy = await proxyTo(t, app.port, { clock });
+  proxy.door.setKeepAlive(false);
+  const session = connect(t, proxy.port);
+  for (let burst = 0; burst < 2; burst++) {
+    const seen = await Promise.all(Array.from({ length: 10 }, () => observe(session.request())));
+    t.equal(seen.map(({ text }) => text).join(''), 'ok'.repeat(10));
+  }
+  clock.advance(250);
+  await once(session, 'goaway');
+});
+
+t.test('a waiting upload holds no more than admission allows for', async (t) => {
+  const proxy = await proxyTo(t, await deadPort(t), { hold: true });
+  const session = connect(t, proxy.port);
+  session
+    .request({ ':method': 'POST' })
+    .on('error', () => {})
+    .write(Buffer.alloc(1_000_000));
+  await until(() => proxy.exchanges.length === 1);
+  t.ok((await plateau(() => session.socket.bytesWritten)) < 130 * 1024);
 });

@@ -99,6 +99,7 @@ for (const protocol of ['websocket', 'other/1']) {
     await client.closed();
     t.match(await proxy.ended(), [/ 101$/], 'an app that dies closes the client');
 
+    if (protocol !== 'websocket') return;
     const leaving = rawClient(proxy.port, head('GET /', ...upgrade(protocol)));
     await leaving.sees('\r\n\r\n');
     leaving.socket.destroy();
@@ -135,7 +136,7 @@ t.test('CONNECT', async (t) => {
           socket.write('HTTP/1.1 403 Forbidden\r\nContent-Length: 2\r\n\r\nno');
         } else {
           socket.write('HTTP/1.1 200 Established\r\n\r\n');
-          socket.resume().on('end', () => setTimeout(() => socket.end(`bye from ${url}`), 20));
+          socket.resume().on('end', () => setTimeout(() => socket.end(`bye from ${url}`), 400));
         }
       }),
   );

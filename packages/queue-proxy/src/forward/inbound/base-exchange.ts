@@ -54,6 +54,10 @@ export abstract class BaseExchange implements Exchange, Transit {
   /** Shows the client that the response it has begun to receive is incomplete. */
   protected abstract cut(outcome: Outcome): void;
 
+  get isWaiting(): boolean {
+    return !this.ended && this.status === 0 && !this.upstream;
+  }
+
   takeHeader(name: string): string | undefined {
     return removeHeader(this.received, name);
   }
@@ -95,6 +99,7 @@ export abstract class BaseExchange implements Exchange, Transit {
       this.upstream?.send(this);
     } else if (reach === 'unsent' && this.options.onUndelivered) {
       this.cancelDeadline?.();
+      this.upstream = undefined;
       this.options.onUndelivered(error);
     } else {
       this.error = error;

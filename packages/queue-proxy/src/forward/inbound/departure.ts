@@ -2,19 +2,30 @@ import type { Socket } from 'node:net';
 import type { Clock } from '@tidegate/shared/clock';
 
 // A client that has left and one that has only finished sending (`nc -N`) look the same: both send a FIN.
-// They differ once we write, because the first answers with a reset.
+// An unread upload hides even the FIN. Once we write, a client that has left answers with a reset.
 
 const FIRST_CHECK_MS = 2;
 const LONGEST_CHECK_MS = 500;
 
-/** Writes the "H" with which every response begins, and leaves it out of the response when that comes. */
-export function sendFirstByteEarly(socket: Socket): void {
-  const write = socket.write.bind(socket) as (data: string | Uint8Array, ...rest: unknown[]) => boolean;
-  write('H');
-  socket.write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
+const START_OF_EVERY_RESPONSE = 'HTTP/1.1 ';
+
+type Write = (data: string | Uint8Array, ...rest: unknown[]) => boolean;
+
+/** Returns a function that writes one more byte of the next response early. The response then goes without those. */
+export function earlyBytes(socket: Socket): () => void {
+  const write = socket.write.bind(socket) as Write;
+  let sent = 0;
+  const writeTheRest: Write = (data, ...rest) => {
     if (data.length === 0) return write(data, ...rest);
+    const remainder = data.slice(sent);
+    sent = 0;
     socket.write = write;
-    return write(data.slice(1), ...rest);
+    return write(remainder, ...rest);
+  };
+  return () => {
+    if (sent === START_OF_EVERY_RESPONSE.length || !socket.writable) return;
+    write(START_OF_EVERY_RESPONSE.charAt(sent++));
+    socket.write = writeTheRest;
   };
 }
 

@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import type { Cancel } from '@tidegate/shared/clock';
 import { isAmbiguous, serializeHead } from '../headers.ts';
 import { MAX_PIPELINED, SMALL_BODY_BYTES } from '../limits.ts';
-import { sendFirstByteEarly, watchForReset } from './departure.ts';
+import { earlyBytes, watchForReset } from './departure.ts';
 import { type Connection, type Door, peerOf } from './door.ts';
 import { type Http1Channel, Http1Exchange } from './http1-exchange.ts';
 
@@ -10,6 +11,9 @@ const { STATUS_CODES } = process.getBuiltinModule('node:http');
 
 /** A client that stops sending in mid-response has left, unless it takes more of the response within this time. */
 const MID_RESPONSE_GRACE_MS = 50;
+
+/** A waiting upload is first probed after this time, and then after twice as long each time. */
+const FIRST_PROBE_MS = 250;
 
 /** One client's HTTP/1 connection. Pipelined requests take turns, so the app sees them in order. */
 export class Http1Connection implements Connection, Http1Channel {
@@ -21,6 +25,8 @@ export class Http1Connection implements Connection, Http1Channel {
   /** The request that the parser began last, while any is unanswered. */
   private latest: IncomingMessage | undefined;
   private realLine: { method: string; url: string } | undefined;
+  private earlyByte: (() => void) | undefined;
+  private cancelProbe: Cancel | undefined;
   private state: 'open' | 'retiring' | 'closing' = 'open';
 
   constructor(door: Door, socket: Socket) {
@@ -31,7 +37,10 @@ export class Http1Connection implements Connection, Http1Channel {
     socket.setDefaultEncoding('latin1');
     socket.on('drain', () => this.current?.resume?.());
     socket.on('end', () => this.clientStoppedSending());
-    socket.on('close', () => this.current?.clientLeft());
+    socket.on('close', () => {
+      this.cancelProbe?.();
+      this.current?.clientLeft();
+    });
   }
 
   get busy(): boolean {
@@ -120,8 +129,22 @@ export class Http1Connection implements Connection, Http1Channel {
     this.begin(exchange);
     // Node stops reading when a large body is not taken.
     if (exchange.bodyBytes >= SMALL_BODY_BYTES) {
-      watchForReset(this.socket, this.door.clock, () => this.current === exchange && !incoming.complete);
+      watchForReset(this.socket, this.door.clock, () => this.current === exchange && !incoming.readableEnded);
+      if (exchange.isWaiting) this.probeWhileWaiting(exchange, FIRST_PROBE_MS);
     }
+  }
+
+  private probeWhileWaiting(exchange: Http1Exchange, delayMs: number): void {
+    this.cancelProbe?.();
+    this.cancelProbe = this.door.clock.after(delayMs, () => {
+      if (!exchange.isWaiting) return;
+      if (exchange.body.readableLength >= SMALL_BODY_BYTES) this.sendByteEarly();
+      this.probeWhileWaiting(exchange, 2 * delayMs);
+    });
+  }
+
+  private sendByteEarly(): void {
+    (this.earlyByte ??= earlyBytes(this.socket))();
   }
 
   private clientStoppedSending(): void {
@@ -133,7 +156,7 @@ export class Http1Connection implements Connection, Http1Channel {
         if (socket.bytesWritten === bytesWritten && socket.writableLength === 0) socket.destroy();
       });
     } else {
-      sendFirstByteEarly(socket);
+      this.sendByteEarly();
     }
     watchForReset(socket, this.door.clock, () => this.busy);
   }

@@ -19,6 +19,8 @@ import type { Door } from './door.ts';
 
 const { STATUS_CODES } = process.getBuiltinModule('node:http');
 
+const JOINED_BODY_BYTES = 8 * 1024;
+
 /** What an exchange needs of the connection that it came on. */
 export interface Http1Channel {
   readonly door: Door;
@@ -65,8 +67,15 @@ export class Http1Exchange extends BaseExchange {
   }
 
   data(chunk: Buffer): boolean {
+    const joinsHead = this.headIsHeld && chunk.length <= JOINED_BODY_BYTES;
     this.headIsHeld = false;
-    return this.response.write(chunk);
+    if (!joinsHead) return this.response.write(chunk);
+    // Node joins a string to the head, and one string is much cheaper to write than several parts.
+    const { socket } = this.channel;
+    socket.cork();
+    const hasRoom = this.response.write(chunk.toString('latin1'), 'latin1');
+    socket.uncork();
+    return hasRoom;
   }
 
   end(trailers: HeaderList): void {

@@ -3,13 +3,19 @@ import type { Socket } from 'node:net';
 import type { Cancel } from '@tidegate/shared/clock';
 import type { HeaderList } from '../headers.ts';
 import { http2, SESSION_OPTIONS, SESSION_WINDOW_BYTES } from '../http2-common.ts';
-import { CLOSING_SILENCE_MS, MAX_STREAMS } from '../limits.ts';
+import { CLOSING_SILENCE_MS, MAX_STREAMS, SMALL_BODY_BYTES } from '../limits.ts';
 import { type Connection, type Door, peerOf } from './door.ts';
 import { Http2Exchange } from './http2-exchange.ts';
 
 const SERVER_OPTIONS = {
   ...SESSION_OPTIONS,
-  settings: { ...SESSION_OPTIONS.settings, maxConcurrentStreams: MAX_STREAMS, enableConnectProtocol: true },
+  settings: {
+    ...SESSION_OPTIONS.settings,
+    // Bounds what a waiting upload holds, to the same size as in HTTP/1.1.
+    initialWindowSize: SMALL_BODY_BYTES,
+    maxConcurrentStreams: MAX_STREAMS,
+    enableConnectProtocol: true,
+  },
 };
 
 /** One client's HTTP/2 connection. */
@@ -17,11 +23,13 @@ export class Http2Connection implements Connection {
   private readonly door: Door;
   private readonly peer: string | undefined;
   private readonly session: ServerHttp2Session;
+  private readonly openedAtMs: number;
   private streams = 0;
   private cancelGoaway: Cancel | undefined;
 
   constructor(door: Door, socket: Socket) {
     this.door = door;
+    this.openedAtMs = door.clock.monotonic();
     this.peer = peerOf(door, socket);
     // HTTP/2 has no use for a half-closed connection, and Node would not notice that the client has left.
     socket.allowHalfOpen = false;
@@ -52,7 +60,10 @@ export class Http2Connection implements Connection {
     this.streams++;
     stream.on('close', () => this.streams--);
     const exchange = new Http2Exchange(this.door, this.peer, stream, rawHeaders);
-    if (!this.retirable || !this.door.keepAlive) this.session.close();
+    if (!this.door.keepAlive) this.retire();
+    // Requests that another connection's GOAWAY refused come here together, and are not sent a third time.
+    if (!this.retirable && this.door.clock.monotonic() - this.openedAtMs >= CLOSING_SILENCE_MS)
+      this.session.close();
     if (!stream.closed && !stream.destroyed) this.door.onExchange(exchange);
   }
 }

@@ -143,9 +143,10 @@ export class Http2Pool {
       if (this.lines.delete(line)) return;
       this.waiting = undefined;
       // An upstream that closes without a word may only be stopping, so that is not remembered.
-      if (socket.bytesRead > 0) this.http1UntilMs = this.destination.clock.monotonic() + HTTP1_ONLY_MS;
+      const answered = socket.bytesRead > 0;
+      if (answered) this.http1UntilMs = this.destination.clock.monotonic() + HTTP1_ONLY_MS;
       for (const transit of waiting) {
-        if (!connected || !this.downgrade(transit)) transit.fail(failure, 'unsent');
+        if (!connected || !this.downgrade(transit)) transit.fail(failure, answered ? 'sent' : 'unsent');
       }
     });
     return waiting;

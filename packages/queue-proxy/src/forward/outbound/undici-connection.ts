@@ -43,6 +43,8 @@ export class UndiciConnection implements Dispatcher.DispatchHandler {
       maxHeaderSize: MAX_HEAD_BYTES,
       headersTimeout: 0,
       bodyTimeout: 0,
+      // The pool closes idle connections, with one timer for all.
+      keepAliveTimeout: 0,
       keepAliveTimeoutThreshold: UPSTREAM_IDLE_MS,
     });
   }
