@@ -1,17 +1,19 @@
 // Bundles the two programs into dist/. They need nothing but Node to run.
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleDashboard } from './bundle-dashboard.js';
 import { collectLicenses } from './licenses.js';
 import { ROOT } from './root.js';
 
 const DIST = join(ROOT, 'dist');
+const published = new Set();
 
 async function bundleProgram(name, entry, options) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: [entry],
+    entryPoints: { [name]: entry },
+    outdir: DIST,
     bundle: true,
     platform: 'node',
     target: 'node20.19',
@@ -28,13 +30,16 @@ async function bundleProgram(name, entry, options) {
     },
     ...options,
   });
-  await publish(name, outputFiles[0].contents, 0o755);
+  for (const { path, contents } of outputFiles) await publish(basename(path), contents, 0o755);
   return Object.keys(metafile.inputs);
 }
 
 async function bundleAutoscaler() {
   const dashboard = await bundleDashboard();
-  const inputs = await bundleProgram('tidegate.js', 'packages/autoscaler/src/cli/main.ts', {
+  const inputs = await bundleProgram('tidegate', 'packages/autoscaler/src/cli/main.ts', {
+    // So that a command does not parse the megabytes of Kubernetes client or charts that it has no use for.
+    splitting: true,
+    chunkNames: 'tidegate-[hash]',
     define: { BUNDLED_DASHBOARD: JSON.stringify(dashboard.files) },
   });
   return [...inputs, ...dashboard.inputs];
@@ -45,6 +50,7 @@ async function publish(name, contents, mode = 0o644) {
   const draft = join(DIST, `.${name}.${process.pid}`);
   await writeFile(draft, contents, { mode });
   await rename(draft, join(DIST, name));
+  published.add(name);
 }
 
 await mkdir(DIST, { recursive: true });
@@ -52,10 +58,13 @@ await mkdir(DIST, { recursive: true });
 const inputs = await Promise.all([
   bundleAutoscaler(),
   // Every pod keeps this source in memory, and one non-ASCII comment would double its size there.
-  bundleProgram('queue-proxy.js', 'packages/queue-proxy/src/main.ts', {
+  bundleProgram('queue-proxy', 'packages/queue-proxy/src/main.ts', {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
   }),
 ]);
 await publish('THIRD-PARTY-LICENSES.txt', await collectLicenses(inputs.flat()));
+for (const name of await readdir(DIST)) {
+  if (name.startsWith('tidegate-') && !published.has(name)) await rm(join(DIST, name), { force: true });
+}
