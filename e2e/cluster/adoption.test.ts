@@ -1,7 +1,6 @@
 import t from 'tap';
 import { app, call, hasSidecar, install, startLoad, until } from '../support/index.ts';
-import { urlOf } from '../support/namespace.ts';
-import { long, SLEEPY, targetPort, untilEvent, untilMore } from '../support/observe.ts';
+import { long, SLEEPY, targetPort, untilEvent, untilMore, untilProxied } from '../support/observe.ts';
 
 const { apps } = await install(t, 'adopt');
 const revisions = async (name) => (await apps.list('replicasets', `app=${name}`)).length;
@@ -19,17 +18,7 @@ t.test('a running Deployment with a numeric port', long(), async (t) => {
   await untilEvent(apps, 'web', 'Restarted');
   t.match(await apps.kubectl('describe', 'service', 'web'), /Restarted.*Deployment\/web/);
 
-  const url = `${await apps.untilServing('web')}/?ms=1000`;
-  // A connection made before the node follows the switch would never be counted.
-  const [pod] = await apps.untilPods('web', 1);
-  const admin = pod.spec.containers
-    .flatMap(({ ports = [] }) => ports)
-    .find(({ name }) => name === 'tidegate-admin');
-  await until('the node to follow', async () => {
-    await call(url);
-    const { body } = await call(`${urlOf(pod.status.podIP, admin.containerPort)}/metrics`);
-    return /^tidegate_proxy_responses_total.* [1-9]/m.test(body);
-  });
+  const url = `${await untilProxied(apps, 'web')}/?ms=1000`;
   const kept = startLoad(url, { clients: 12 });
   const fresh = startLoad(url, { clients: 2, keepAlive: false });
   t.teardown(() => Promise.all([kept.stop(), fresh.stop()]));

@@ -13,6 +13,7 @@ import {
   startLoad,
   until,
 } from '../support/index.ts';
+import { untilProxied } from '../support/observe.ts';
 
 t.setTimeout(600_000);
 const system = new Namespace(`${PREFIX}-tidegate-${process.pid}`);
@@ -29,8 +30,7 @@ t.test('four commands, and a burst of 50 is spread over exactly 5 pods', async (
   await apps.kubectl('create', 'deployment', 'web', '--image', APP_IMAGE);
   await apps.kubectl('expose', 'deployment', 'web', '--port', '80', '--target-port', '8080');
   await apps.annotate('web', { target: 10, 'min-scale': 1 });
-  await apps.untilPods('web', 1);
-  const url = await apps.untilServing('web');
+  const url = await untilProxied(apps, 'web');
 
   const replicas = await apps.watchReplicas(t, 'web');
   const load = startLoad(`${url}/?ms=100`, { clients: 50 });

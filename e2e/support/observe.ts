@@ -1,6 +1,7 @@
 // What the controller's tests wait for.
 import { connect } from 'node:net';
-import type { Namespace } from './namespace.ts';
+import { call } from './load.ts';
+import { type Namespace, urlOf } from './namespace.ts';
 import { until } from './until.ts';
 
 /** Settings under which an idle Service reaches zero in about ten seconds. */
@@ -41,6 +42,21 @@ export async function untilAsleep(namespace: Namespace, app: string): Promise<st
   // Opening a connection shows that the node routes it, and wakes nothing.
   await until(`${app} to be routed`, () => connects(clusterIP, ports[0].port), { everyMs: 100 });
   return namespace.url(app);
+}
+
+/** Waits until new connections reach the sidecar of the app's only pod. Earlier ones would never be counted. */
+export async function untilProxied(namespace: Namespace, app: string): Promise<string> {
+  const [{ spec, status }] = await namespace.untilPods(app, 1);
+  const url = await namespace.untilServing(app);
+  const admin = spec.containers
+    .flatMap(({ ports = [] }) => ports)
+    .find(({ name }: any) => name === 'tidegate-admin');
+  await until(`${app} to lead to its sidecar`, async () => {
+    await call(url);
+    const { body } = await call(`${urlOf(status.podIP, admin.containerPort)}/metrics`);
+    return /^tidegate_proxy_responses_total.* [1-9]/m.test(body);
+  });
+  return url;
 }
 
 /** Waits until `load` has had this many more answers. */

@@ -48,6 +48,8 @@ export async function openPlainPorts(
   await monitoring.listen({ host, port: AUTOSCALER_PORTS.monitoring });
   return {
     dropSources: () => sources.forEach((socket) => socket.destroy()),
-    close: async () => void (await Promise.all([reports.close(), admin.close(), monitoring.close()])),
+    async close() {
+      await Promise.all([reports.close(), admin.close(), monitoring.close()]);
+    },
   };
 }
