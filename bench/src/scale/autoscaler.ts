@@ -5,6 +5,7 @@ import { createLogger } from '@tidegate/shared/log';
 import { Registry } from '@tidegate/shared/metrics';
 import { settingsOf } from '@tidegate/shared/settings';
 import { Engine } from '../../../packages/autoscaler/src/engine/engine.ts';
+import { keepHeapTight } from '../../../packages/autoscaler/src/engine/heap.ts';
 import type { Authenticate, ServiceSpec } from '../../../packages/autoscaler/src/engine/types.ts';
 import { createReportServer } from '../../../packages/autoscaler/src/intake/report-server.ts';
 import { createAuthenticator } from '../../../packages/autoscaler/src/kubernetes/token-review.ts';
@@ -14,6 +15,7 @@ import { createReviewer, splitToken } from './tokens.ts';
 const SCRAPE_PERIOD_MS = 15_000;
 const RECOVERY_LIMIT_MS = 120_000;
 
+keepHeapTight();
 const log = createLogger('autoscaler', 'warn');
 const registry = new Registry();
 const engine = new Engine({ clock, log, registry, secret: 'benchmark' });

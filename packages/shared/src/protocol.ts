@@ -29,7 +29,7 @@ export interface Hello {
   peerPort: number;
 }
 
-/** Sources send this after `hello` and every 2 s. They close their seconds by the autoscaler's clock. */
+/** Sources send this after `hello` and every 4 s. They close their seconds by the autoscaler's clock. */
 export interface TimeRequest {
   type: 'time';
   sentAtMs: number;

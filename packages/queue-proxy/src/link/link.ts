@@ -12,7 +12,8 @@ import { WebSocket } from 'ws';
 import type { Runtime } from '../runtime.ts';
 import { onJson } from './json-frames.ts';
 
-const HEARTBEAT_MS = 2000;
+/** Each exchange costs the autoscaler as much as two reports. */
+const HEARTBEAT_MS = 4000;
 /** A new leader is usually seconds away, so the first attempts come quickly. */
 const EAGER_RETRY = { firstMs: 100, maxMs: 1000 };
 const EAGER_ATTEMPTS = 25;

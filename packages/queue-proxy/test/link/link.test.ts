@@ -80,7 +80,7 @@ t.test('it drops a connection that has gone silent', async (t) => {
   const { clock, link } = startSource(t, peer);
   await until(() => link.isUp);
   peer.isMute = true;
-  clock.advance(6000);
+  clock.advance(8000);
   await until(() => !link.isUp);
   clock.advance(100);
   await until(() => peer.connections === 2);

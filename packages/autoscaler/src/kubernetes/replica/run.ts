@@ -1,6 +1,7 @@
 import { sleep, systemClock as clock } from '@tidegate/shared/clock';
 import type { Logger } from '@tidegate/shared/log';
 import { Registry } from '@tidegate/shared/metrics';
+import { keepHeapTight } from '../../engine/heap.ts';
 import { Engine } from '../../engine/engine.ts';
 import { createSignals } from '../../signals/index.ts';
 import { metricsApiUsage } from '../../signals/usage/metrics-api.ts';
@@ -19,6 +20,7 @@ const LINGER_MS = 8000;
 
 /** Runs one autoscaler replica until it is told to stop or loses the Lease to another. */
 export async function runReplica(options: ReplicaOptions, log: Logger): Promise<void> {
+  keepHeapTight();
   const { installation, namespaces, defaults } = options;
   const registry = new Registry();
   const config = loadKubeConfig();
