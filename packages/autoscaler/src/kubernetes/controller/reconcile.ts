@@ -66,8 +66,13 @@ async function release(parts: StepParts, tracked: Tracked): Promise<number | und
     return undefined;
   }
   const { pods, settings } = tracked.seen;
-  const [trouble] = progress.waitingFor === 'pod' ? podTroubles(pods, settings.wakeTimeoutMs, parts.clock.now()) : [];
-  if (trouble) tracked.note('release', warning('release-incomplete', `The release waits for a ready pod. ${trouble.message}`));
+  const [trouble] =
+    progress.waitingFor === 'pod' ? podTroubles(pods, settings.wakeTimeoutMs, parts.clock.now()) : [];
+  if (trouble)
+    tracked.note(
+      'release',
+      warning('release-incomplete', `The release waits for a ready pod. ${trouble.message}`),
+    );
   tracker.refresh(owner);
   return progress.againInMs;
 }
