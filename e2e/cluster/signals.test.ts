@@ -102,7 +102,7 @@ t.test("cpu and memory come from metrics.k8s.io, for the app's containers only",
 
 /** Registers a server that follows the published schema of PodMetrics, until `t` ends. */
 async function serveMetricsApi(t: any, listPods: (selector: string) => Promise<object[]>): Promise<void> {
-  const { cert, key } = await issueCertificate('metrics', Date.now(), 3_600_000);
+  const { cert, key } = await issueCertificate(['metrics'], Date.now(), 3_600_000);
   const answers: Record<string, (query: URLSearchParams) => Promise<object>> = {
     [`/apis/${GROUP_VERSION}`]: async () => ({
       kind: 'APIResourceList',
