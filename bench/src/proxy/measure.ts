@@ -1,15 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { UserError } from '@tidegate/shared/errors';
 import { type Case, CASES } from './cases.ts';
-import { openLoopLatenciesMs, startLoad } from './load.ts';
+import { type Load, openLoopLatenciesMs, startLoad } from './load.ts';
 import { BASELINE, type Proxy, type RunningProxy, startApp } from './proxies.ts';
 import type { ServerProcess } from './server-process.ts';
 import { alternate, quantile, type Spread, spreadOf } from './spread.ts';
 
 export const LATENCY_REQUESTS_PER_SECOND = 500;
-const WARM_UP_ROUNDS = 3;
+
 const MEMORY_SAMPLES = 5;
-const ANSWER_LIMIT_MS = 60_000;
+const ANSWER_LIMIT_MS = 20_000;
 const SETTLE_MS = 2000;
 
 export interface Plan {
@@ -60,7 +60,6 @@ interface Round {
 async function withTargets<Result>(
   proxies: Proxy[],
   workload: Case,
-  plan: Plan,
   use: (targets: Target[]) => Promise<Result>,
 ): Promise<Result> {
   const http2 = workload.http2 ?? false;
@@ -70,11 +69,28 @@ async function withTargets<Result>(
     const running = await proxy.start(app.port, http2);
     targets.push({ name: proxy.name, port: running.server.port, ...running });
   }
-  for (const target of targets) await runRound(target, workload, WARM_UP_ROUNDS * plan.roundMs);
+  for (const target of targets) await warmUp(target, workload);
   for (const { server } of targets) server?.findWorkers();
   const result = await use(targets);
   for (const { server = app } of targets) server.stop();
   return result;
+}
+
+async function untilAnswered(name: string, load: Load, count: number): Promise<void> {
+  let progress = { answered: -1, atMs: 0 };
+  while (load.answered < count) {
+    if (load.answered > progress.answered) progress = { answered: load.answered, atMs: performance.now() };
+    if (performance.now() - progress.atMs > ANSWER_LIMIT_MS)
+      throw new UserError(`${name} does not answer with 200`);
+    await delay(10);
+  }
+}
+
+/** By requests and not by time, so that a slow proxy gets its code compiled as well as a fast one. */
+async function warmUp({ name, port }: Target, workload: Case): Promise<void> {
+  const load = startLoad(port, workload);
+  await untilAnswered(name, load, workload.warmUpRequests);
+  await load.stop();
 }
 
 async function runRound(
@@ -83,14 +99,8 @@ async function runRound(
   durationMs: number,
 ): Promise<Round> {
   const load = startLoad(port, workload);
-  const untilAnswered = async (count: number): Promise<void> => {
-    for (const beganMs = performance.now(); load.answered < count; await delay(10)) {
-      if (performance.now() - beganMs > ANSWER_LIMIT_MS)
-        throw new UserError(`${name} does not answer with 200`);
-    }
-  };
   // Connections are opened before the clock starts.
-  await untilAnswered(2 * workload.concurrency);
+  await untilAnswered(name, load, 2 * workload.concurrency);
   await scrape?.();
 
   const read = () => ({
@@ -104,7 +114,7 @@ async function runRound(
     await delay(durationMs / MEMORY_SAMPLES);
     privateMib = Math.max(privateMib, server?.privateMib() ?? 0);
   }
-  await untilAnswered(before.answered + workload.concurrency);
+  await untilAnswered(name, load, before.answered + workload.concurrency);
   const after = read();
   const { failed } = load;
   await load.stop();
@@ -119,7 +129,7 @@ async function runRound(
 }
 
 export function measureCost(proxies: Proxy[], workload: Case, plan: Plan): Promise<CostRow[]> {
-  return withTargets(proxies, workload, plan, async (targets) => {
+  return withTargets(proxies, workload, async (targets) => {
     const results = [
       ...(await alternate(targets, plan.rounds, (target) => runRound(target, workload, plan.roundMs))),
     ];
@@ -142,7 +152,7 @@ export function measureCost(proxies: Proxy[], workload: Case, plan: Plan): Promi
 }
 
 export function measureLatency(proxies: Proxy[], plan: Plan): Promise<LatencyRow[]> {
-  return withTargets(proxies, CASES.small, plan, async (targets) => {
+  return withTargets(proxies, CASES.small, async (targets) => {
     const results = await alternate(targets, plan.rounds, ({ port }) =>
       openLoopLatenciesMs(port, LATENCY_REQUESTS_PER_SECOND, plan.roundMs),
     );
