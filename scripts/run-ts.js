@@ -23,7 +23,7 @@ const inPlace = {
       // For `import t from 'tap'`, as its ES module has it.
       return { contents: `const it = ${exported}; module.exports = it.t ?? it;` };
     });
-    build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+    build.onLoad({ filter: /\.ts$|[\\/]scripts[\\/]root\.js$/ }, ({ path }) => ({
       loader: 'ts',
       contents: readFileSync(path, 'utf8')
         .replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path).href))
