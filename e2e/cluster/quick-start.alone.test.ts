@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import {
+  app,
   APP_IMAGE,
   CHART,
   createNamespace,
@@ -13,7 +14,7 @@ import {
   startLoad,
   until,
 } from '../support/index.ts';
-import { untilProxied } from '../support/observe.ts';
+import { untilEvent, untilProxied } from '../support/observe.ts';
 
 t.setTimeout(600_000);
 const system = new Namespace(`${PREFIX}-tidegate-${process.pid}`);
@@ -43,4 +44,13 @@ t.test('four commands, and a burst of 50 is spread over exactly 5 pods', async (
   });
   t.same((await load.stop()).failures, []);
   t.equal(Math.max(...replicas), 5);
+});
+
+t.test('a Service in kube-system is declined, and its pods are not restarted', async (t) => {
+  const kubeSystem = new Namespace('kube-system');
+  const name = `${PREFIX}-declined-${process.pid}`;
+  t.teardown(() => kubeSystem.kubectl('delete', 'service,deployment', name, '--wait=false'));
+  await kubeSystem.apply(app(name, { settings: { 'min-scale': 1 }, replicas: 0 }));
+  await untilEvent(kubeSystem, name, 'SystemNamespace');
+  t.equal((await kubeSystem.get('deployment', name)).metadata.generation, 1);
 });

@@ -24,9 +24,11 @@ export class ClusterCache {
   readonly deployments: WatchCache<KubeDeployment>;
   readonly statefulSets: WatchCache<KubeStatefulSet>;
   readonly endpointSlices: WatchCache<KubeEndpointSlice>;
+  readonly isClusterWide: boolean;
 
   /** No namespaces means all. */
   constructor(parts: WatchParts, namespaces: readonly string[] = []) {
+    this.isClusterWide = namespaces.length === 0;
     const workloadTerms = ({ metadata, spec }: KubeDeployment | KubeStatefulSet): string[] =>
       labelTerms(metadata.namespace, spec?.template.metadata?.labels);
     const workloads = { namespaces, slim: slimWorkload, termsOf: workloadTerms };

@@ -7,6 +7,7 @@ export const WARNING_CODES = [
   'no-workload',
   'ambiguous-workload',
   'needs-service',
+  'system-namespace',
   'port-not-found',
   'port-bypass',
   'sidecar-missing',

@@ -71,7 +71,7 @@ export function observe(
   const { isUsable, warnings, ...chosen } = chooseSettings(object, stored, sources.defaults);
   const {
     warning: notFound,
-    declined,
+    declined = declineNamespace(sources.cache, owner),
     ...behind
   } = service ? behindService(sources, service, chosen, stored) : behindWorker(sources, owner, chosen);
   const slices = service ? sources.cache.slicesOf(owner.namespace, owner.name) : [];
@@ -112,6 +112,12 @@ export function hasNumericTarget({ ports }: Observation): boolean {
 /** Whether the pod count is not ours to change. */
 export function isHeld({ settings }: ResolvedSettings): boolean {
   return settings.paused || settings.dryRun;
+}
+
+/** The chart's webhooks leave it out too, so a restart there would bring no sidecar. */
+function declineNamespace({ isClusterWide }: ClusterCache, { namespace }: Owner): Warning | undefined {
+  if (!isClusterWide || namespace !== 'kube-system') return undefined;
+  return warning('system-namespace', "kube-system is left alone unless the chart's namespaces list it");
 }
 
 /** The object's own settings, or the last good ones if its own are invalid or gone. */
