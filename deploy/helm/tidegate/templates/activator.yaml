@@ -17,7 +17,13 @@ spec:
       terminationGracePeriodSeconds: {{ add .Values.activator.drainTimeoutSeconds 10 }}
       containers:
         - {{ include "tidegate.container" (list $ "activator") | nindent 10 | trim }}
-          command: [node, --max-semi-space-size=4, --liftoff-only, /app/dist/queue-proxy.js]
+          command:
+            - node
+            - --max-semi-space-size=4
+            - --heap-growing-percent=100
+            - --no-maglev
+            - --liftoff-only
+            - /app/dist/queue-proxy.js
           args:
             - --role=activator
             - --autoscaler=ws://{{ .Release.Name }}-autoscaler.{{ .Release.Namespace }}.svc:8080
