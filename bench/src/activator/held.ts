@@ -33,8 +33,12 @@ export async function measureHeld(rig: Rig, count: number, bodyBytes: number): P
   const send = (port: number): void => {
     const socket = connect(port, HOST).on('error', () => {});
     socket.write(request);
-    socket.once('data', (answer) => {
-      if (/^HTTP\/1.1 503 .*retry-after/is.test(answer.toString())) refused++;
+    let answer = '';
+    socket.on('data', (chunk) => {
+      answer += chunk.toString();
+      // A held upload is sent the first bytes of its answer early, to learn whether its client is still there.
+      if (!answer.includes('\r\n\r\n')) return;
+      if (/^HTTP\/1.1 503 .*retry-after/is.test(answer)) refused++;
       socket.destroy();
     });
     sockets.push(socket);
