@@ -10,6 +10,10 @@ import { PODS_PER_SERVICE, sourceIds } from './fleet.ts';
 import type { calls as sourceCalls } from './sources.ts';
 import { issueTokens } from './tokens.ts';
 
+const USAGE = `Usage: pnpm bench:scale [--services 100,1000] [--seconds 30] [--warm-up 65] [--policy standard] [--api-server]
+
+Each Service has ${PODS_PER_SERVICE} pods. --api-server has the cluster of KUBECONFIG issue and review the tokens.`;
+
 const { values: flags } = parseArgs({
   options: {
     services: { type: 'string', default: '100,1000' },
@@ -18,8 +22,13 @@ const { values: flags } = parseArgs({
     'warm-up': { type: 'string', default: '65' },
     policy: { type: 'string', default: 'standard' },
     'api-server': { type: 'boolean', default: false },
+    help: { type: 'boolean', default: false },
   },
 });
+if (flags.help) {
+  console.log(USAGE);
+  process.exit();
+}
 const { policy, 'api-server': apiServer } = flags;
 
 const round = (value: number): number => Number(value.toPrecision(3));
