@@ -12,6 +12,8 @@ export interface InjectedManifests {
 
 /** The objects with their pods and pod templates as the webhook would change them, given the Services among them. */
 export function injectManifests(originals: readonly Manifest[], config: InjectionConfig): InjectedManifests {
+  if (originals.length === 0)
+    throw new UserError('the input has no Kubernetes objects: it is empty, or all comments');
   const warnings = originals.flatMap((object) => check(object, config));
   const services = originals.filter(
     ({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Service',

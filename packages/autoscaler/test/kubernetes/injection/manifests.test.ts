@@ -52,3 +52,8 @@ t.test('mistakes are named', async (t) => {
     .replace('labels: {rel', 'namespace: b\n  labels: {rel');
   t.match(run(apart).warnings, [/nothing was changed/]);
 });
+
+t.test('input without any object is an error, so a failed export stops a pipeline', async (t) => {
+  for (const input of ['', '# a comment\n', '---\n---\n', '{"kind": "List", "items": []}'])
+    t.throws(() => run(input), /no Kubernetes objects/);
+});
